@@ -1,0 +1,1 @@
+"""The metrics service: topics in, Prometheus metrics out."""

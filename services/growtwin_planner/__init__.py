@@ -1,0 +1,1 @@
+"""The planner service: plans seasons and emits setpoints a day ahead."""

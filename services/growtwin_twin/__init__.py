@@ -1,0 +1,1 @@
+"""The twin service: steps every greenhouse each hour."""

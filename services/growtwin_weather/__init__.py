@@ -1,0 +1,1 @@
+"""The weather service: station samples and forecasts in, clean hours out."""

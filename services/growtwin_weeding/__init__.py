@@ -1,0 +1,1 @@
+"""The weeding service: leases rows to robots."""

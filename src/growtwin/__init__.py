@@ -1,0 +1,1 @@
+"""Streaming digital twins, setpoint planning and robot weeding for growers."""

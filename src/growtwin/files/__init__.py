@@ -1,0 +1,1 @@
+"""Tabular files as people save them."""

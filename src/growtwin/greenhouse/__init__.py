@@ -1,0 +1,1 @@
+"""One greenhouse: its season table, its economics and the two models of it."""

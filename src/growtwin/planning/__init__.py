@@ -1,0 +1,1 @@
+"""Searching the twin for the setpoints that earn the most."""

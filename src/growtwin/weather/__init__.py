@@ -1,0 +1,1 @@
+"""Weather files, forecasts and typical years as clean hours."""

@@ -1,0 +1,1 @@
+"""Fields, weeds and the robots that clear them."""
