@@ -1,6 +1,8 @@
 """Gathers the commands, and turns bad input into one message and exit status 2."""
 
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
@@ -12,11 +14,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-
-@app.callback()
-def _group() -> None:
-    pass
+for _name in ("demo", "serve", "simulate", "forecast", "plan"):
+    if find_spec(f"growtwin.cli.{_name}"):
+        app.add_typer(import_module(f"growtwin.cli.{_name}").app)
+for _name in ("weather", "logs", "twin", "reference", "sac", "weed"):
+    if find_spec(f"growtwin.cli.{_name}"):
+        app.add_typer(import_module(f"growtwin.cli.{_name}").app, name=_name)
 
 
 def main() -> None:
