@@ -1,0 +1,50 @@
+"""What a planner is given, and what it gives back."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from growtwin.greenhouse.columns import DEFAULT_STEMS_PER_M2
+from growtwin.greenhouse.economics import DEFAULT_PRICES, Accounts, Prices
+from growtwin.greenhouse.engine import Engine, Floats
+from growtwin.planning.limits import DEFAULT_LIMITS, Action, Limits
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Find the setpoints that earn most over the hours of `weather`, which end with the crop.
+
+    Fruit that is still on the plant after the last hour is worth nothing.
+    """
+
+    weather: pd.DataFrame
+    model: Engine
+    prices: Prices = DEFAULT_PRICES
+    limits: Limits = DEFAULT_LIMITS
+    # The model's state before the first hour, as one row. None is a crop just planted.
+    state: Floats | None = None
+    co2_used_kg_m2: float = 0.0
+    stems_per_m2: float = DEFAULT_STEMS_PER_M2
+    # An earlier plan's table to improve on. It need not cover every hour.
+    warm_start: pd.DataFrame | None = None
+    # The hour before the first, so that limits on change and lamp runs hold across plans.
+    previous: Action | None = None
+    lamp_run_hours: int = 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    share_done: float
+    best_profit_eur_m2: float
+    seasons_evaluated: int
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Weather and actions for each hour, and what the problem's model expects in those hours."""
+
+    table: pd.DataFrame
+    predicted: Accounts
+    seasons_evaluated: int
+    # Hours in which the model expects the air to leave a band of the limits.
+    hours_outside_bands: int = 0

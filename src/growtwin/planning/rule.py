@@ -1,0 +1,66 @@
+"""A sensible grower's schedule: the baseline, the warm start and the fallback."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from growtwin.greenhouse.columns import ACTIONS
+from growtwin.greenhouse.engine import Floats
+from growtwin.planning.limits import Action
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_DAYLIGHT_W_M2 = 20.0
+# Without a reading the sun is taken to shine weakly in these hours, so the crop is never left dark.
+_ASSUMED_DAY_HOURS = range(8, 17)
+_ASSUMED_DAY_W_M2 = 100.0
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Warm and dosed while there is light, cool in the dark, lamps unless the sun is bright."""
+
+    dark_temp_c: float = 16.0
+    light_temp_c: float = 20.0
+    vent_offset_c: float = 3.0
+    light_co2_ppm: float = 800.0
+    dark_co2_ppm: float = 400.0
+    lamps_start_hour: int = 0
+    lamp_hours: int = 17
+    lamps_off_above_w_m2: float = 250.0
+
+    def action(self, hour_of_day: int, radiation_w_m2: float) -> Action:
+        lamps = (hour_of_day - self.lamps_start_hour) % 24 < self.lamp_hours and (
+            radiation_w_m2 < self.lamps_off_above_w_m2
+        )
+        light = lamps or radiation_w_m2 > _DAYLIGHT_W_M2
+        temp_c = self.light_temp_c if light else self.dark_temp_c
+        co2_ppm = self.light_co2_ppm if light else self.dark_co2_ppm
+        return Action(temp_c, co2_ppm, float(lamps), 1.0, temp_c + self.vent_offset_c)
+
+    def actions(self, weather: pd.DataFrame) -> Floats:
+        """The actions for each hour of `weather`, shaped (hours, len(ACTIONS))."""
+        hours = weather.index.hour.tolist()  # type: ignore[attr-defined]
+        return np.array(list(map(self.action, hours, weather["radiation_w_m2"].tolist())))
+
+
+TUNED = Schedule()
+
+
+def rule_action(local_time: datetime, radiation_w_m2: float | None = None) -> Action:
+    """The schedule's action for one hour. It needs no model, and can do without weather."""
+    if radiation_w_m2 is None or np.isnan(radiation_w_m2):
+        radiation_w_m2 = _ASSUMED_DAY_W_M2 if local_time.hour in _ASSUMED_DAY_HOURS else 0.0
+    return TUNED.action(local_time.hour, radiation_w_m2)
+
+
+def rule_actions(weather: pd.DataFrame) -> pd.DataFrame:
+    """The schedule's actions for each hour of `weather`."""
+    import pandas as pd
+
+    return pd.DataFrame(TUNED.actions(weather), index=weather.index, columns=list(ACTIONS))
