@@ -1,0 +1,75 @@
+"""From a sheet's rows to one row for every hour, with values that can be true."""
+
+import pandas as pd
+
+from growtwin.errors import InputError
+from growtwin.files.sheet import Sheet
+from growtwin.greenhouse.columns import POSSIBLE_RANGES
+
+HOUR = pd.Timedelta(hours=1)
+MAX_YEARS = 50
+
+# Sound sensors stray this far: a pyranometer at night or at a cloud's edge, a hygrometer in fog.
+_SENSOR_SLACK = {
+    "radiation_w_m2": (30.0, 500.0),
+    "par_umol_m2_s": (60.0, 0.0),
+    "outside_rh_pct": (0.0, 5.0),
+    "air_rh_pct": (0.0, 5.0),
+}
+
+
+def possible(column: str, values: pd.Series) -> pd.Series:
+    """Whether each value can be true of the season table's `column`. An unknown value can."""
+    low, high = POSSIBLE_RANGES[column]
+    below, above = _SENSOR_SLACK.get(column, (1e-6, 1e-6))
+    return values.isna() | values.between(low - below, high + above)
+
+
+def checked(sheet: Sheet, column: str, values: pd.Series, advice: str = "") -> pd.Series:
+    """`values`, indexed by row, brought within the range of `column` or refused."""
+    low, high = POSSIBLE_RANGES[column]
+    if not (fine := possible(column, values)).all():
+        row = fine.idxmin()
+        raise sheet.error(
+            row,
+            f"{column} is {values[row]:g}, outside {low:g} to {high:g}: "
+            + (advice or "convert its unit, or leave the cell empty if it is unknown"),
+        )
+    return values.clip(low, high) + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def by_time(sheet: Sheet, values: pd.DataFrame, instants: pd.Series) -> pd.DataFrame:
+    """Rows in order of time. A row may be repeated, but a time may not have two sets of values."""
+    rows = values.assign(time=instants).dropna(subset="time")
+    if rows["time"].duplicated().any():
+        rows = rows.drop_duplicates()
+    if (again := rows["time"].duplicated()).any():
+        row = again.idxmax()
+        first = (rows["time"] == rows["time"][row]).idxmax()
+        raise sheet.error(
+            row, f"{rows['time'][row].isoformat()} is in row {first} too, with other values"
+        )
+    if rows.empty:
+        raise InputError(f"{sheet.source}: no row has a time")
+    first, last = rows["time"].idxmin(), rows["time"].idxmax()
+    if rows["time"][last] - rows["time"][first] > pd.Timedelta(days=366 * MAX_YEARS):
+        raise sheet.error(last, f"more than the limit of {MAX_YEARS} years after row {first}")
+    return rows.set_index("time").sort_index()
+
+
+def every_hour(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with an empty row for each hour that it lacks."""
+    hours = pd.date_range(table.index[0], table.index[-1], freq="h", name="time", unit="us")
+    return table.reindex(hours)
+
+
+def hourly_rows(sheet: Sheet, values: pd.DataFrame, starts: pd.Series) -> pd.DataFrame:
+    """A table from rows that each cover the hour from `starts`."""
+    if (between := (starts - starts.min()) % HOUR > pd.Timedelta(0)).any():
+        row = between.idxmax()
+        raise sheet.error(
+            row,
+            f"{starts[row].isoformat()} is not a whole number of hours after the first row: "
+            "`growtwin logs import` makes hourly means",
+        )
+    return every_hour(by_time(sheet, values, starts))

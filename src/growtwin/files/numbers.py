@@ -1,0 +1,78 @@
+"""Numbers in a sheet, with a decimal point or a decimal comma."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from growtwin.files.sheet import Sheet
+
+_UNKNOWN = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "---", "----", "------")
+_SWITCHES = {"on": "1", "true": "1", "yes": "1", "off": "0", "false": "0", "no": "0"}
+_PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
+
+
+def numbers(
+    sheet: Sheet,
+    name: str,
+    low: float = -math.inf,
+    high: float = math.inf,
+    *,
+    required: bool = False,
+) -> pd.Series:
+    """The column as floats, NaN where it is empty. Anything else is refused with its row."""
+    written = sheet.text(name)
+    text = written.str.lower()
+    text = text.mask(text.isin(_UNKNOWN))
+    if sheet.separator in (";", "\t") or not text.dropna().str.fullmatch(_PLAIN).all():
+        text = _plain_numbers(sheet, name, text)
+    values = text.astype("float64[pyarrow]").astype(float)
+    if required and values.isna().any():
+        raise sheet.error(values.isna().idxmax(), f"{name} is empty")
+    if (infinite := np.isinf(values)).any():
+        raise sheet.error(infinite.idxmax(), f"{name} is not a finite number")
+    if (outside := (values < low) | (values > high)).any():
+        row = outside.idxmax()
+        raise sheet.error(row, f"{name} is {written[row]}, outside {low:g} to {high:g}")
+    return values.rename(name)
+
+
+def _plain_numbers(sheet: Sheet, name: str, text: pd.Series) -> pd.Series:
+    """Rewrite a column without thousands separators, and with a decimal point."""
+    text = text.replace(_SWITCHES).str.replace("−", "-")
+    text = text.str.replace("(\\d)[ '\u2019\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
+    if text.str.contains("[.,]").any():
+        decimal = _decimal_mark(sheet, name, text)
+        thousands = "," if decimal == "." else "."
+        grouped = text.str.fullmatch(
+            rf"[+-]?[1-9]\d{{0,2}}(?:\{thousands}\d{{3}})+(?:\{decimal}\d*)?"
+        )
+        text = text.mask(grouped, text.str.replace(thousands, "")).str.replace(",", ".")
+    if (bad := text.notna() & ~text.str.fullmatch(_PLAIN)).any():
+        row = bad.idxmax()
+        raise sheet.error(row, f"{name} is {sheet.text(name)[row][:40]!r}, not a number")
+    return text
+
+
+def _decimal_mark(sheet: Sheet, name: str, text: pd.Series) -> str:
+    """The mark that the column, or else the rest of the sheet, shows to be the decimal one."""
+    for columns in ([text], [sheet.cells[key] for key in sheet.cells]):
+        shown = [mark for mark in ".," if any(_is_decimal(mark, column) for column in columns)]
+        if len(shown) == 1:
+            return shown[0]
+    doubtful = text.str.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+    if sheet.separator != ";":
+        doubtful &= text.str.contains(",")
+    if doubtful.any():
+        row = doubtful.idxmax()
+        raise sheet.error(
+            row,
+            f"{name} is {text[row]}, and its mark could set off decimals or thousands: "
+            "save the file without thousands separators and with two or four decimals",
+        )
+    return "."
+
+
+def _is_decimal(mark: str, text: pd.Series) -> bool:
+    fraction = text.str.fullmatch(rf"[+-]?(?:\d{{1,3}}(?:[^\d\{mark}]\d{{3}})+|\d*)\{mark}\d+")
+    return bool((fraction & ~text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}\{mark}\d{{3}}")).any())

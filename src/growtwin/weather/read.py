@@ -1,0 +1,97 @@
+"""Any supported weather file as the season table's weather columns, and seasons cut from it."""
+
+import re
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from growtwin.errors import InputError
+from growtwin.files.hours import MAX_YEARS
+from growtwin.files.sheet import first_rows
+from growtwin.files.times import DateOrder, time_zone
+from growtwin.greenhouse.columns import REQUIRED_WEATHER, WEATHER
+from growtwin.greenhouse.table import read_table, refuse_holes
+from growtwin.weather.formats import TYPICAL_YEAR, read_epw, read_knmi, read_tmy3
+from growtwin.weather.gaps import MAX_GAP_HOURS, fill_short_gaps
+
+
+def read_weather(
+    path: Path | str, timezone: str | None = None, date_order: DateOrder | None = None
+) -> pd.DataFrame:
+    """Weather columns and a `filled` flag. Long gaps stay NaN, for `select_season` to refuse.
+
+    `timezone` is the clock of a file whose times have no offset, and the clock of the result.
+    """
+    raw = _read_any(Path(path), timezone, date_order)
+    if missing := [name for name in REQUIRED_WEATHER if name not in raw or raw[name].isna().all()]:
+        raise InputError(f"{path}: no values for {', '.join(missing)}")
+    weather = fill_short_gaps(raw[[name for name in WEATHER if name in raw]])
+    weather.attrs["source"] = str(path)
+    return weather.tz_convert(time_zone(timezone)) if timezone else weather
+
+
+def _read_any(path: Path, timezone: str | None, date_order: DateOrder | None) -> pd.DataFrame:
+    top = "\n".join(first_rows(path)).lower()
+    if re.search(r"yyyymmdd *, *hh?\b", top):
+        return read_knmi(path)
+    if top.startswith("location,") and "data periods" in top:
+        return read_epw(path)
+    if "ghi (w/m^2)" in top:
+        return read_tmy3(path)
+    return read_table(path, timezone, date_order)
+
+
+def select_season(
+    weather: pd.DataFrame, start: date | None = None, days: int | None = None
+) -> pd.DataFrame:
+    """The hours of `days` days from midnight on `start`; by default, all that the file has.
+
+    A typical year takes the dates asked for and wraps round New Year. A gap is refused.
+    """
+    hours = pd.DatetimeIndex(weather.index)
+    if days is not None and not 1 <= days <= 366 * MAX_YEARS:
+        raise InputError(f"--days is {days}, outside 1 to {366 * MAX_YEARS}")
+    first = hours[0]
+    if start is not None:
+        first = pd.Timestamp(start).tz_localize(
+            hours.tz, ambiguous=True, nonexistent="shift_forward"
+        )
+    if _is_typical(hours):
+        wanted = pd.date_range(first, periods=24 * (days or 365), freq="h", name="time")
+        season = weather.iloc[_hour_of_year(wanted, hours[0])].set_axis(wanted)
+    else:
+        season = _real_season(weather, first, days)
+    advice = (
+        f", and only gaps of up to {MAX_GAP_HOURS} h are filled: avoid it with --start and --days"
+    )
+    refuse_holes(season, REQUIRED_WEATHER, advice)
+    return season
+
+
+def _is_typical(hours: pd.DatetimeIndex) -> bool:
+    """Told by the dates alone, so that a typical year stays one after `weather convert`."""
+    return len(hours) == 8760 and abs(hours[0].date() - date(TYPICAL_YEAR, 1, 1)) <= timedelta(1)
+
+
+def _hour_of_year(wanted: pd.DatetimeIndex, origin: pd.Timestamp) -> np.ndarray:
+    clock = wanted.tz_convert("UTC")
+    # 29 February repeats the 28th.
+    day = clock.dayofyear - 1 - (clock.is_leap_year & (clock.dayofyear >= 60))
+    origin_h = (origin - pd.Timestamp(TYPICAL_YEAR, 1, 1, tz="UTC")) / pd.Timedelta(hours=1)
+    return np.asarray((day * 24 + clock.hour + clock.minute / 60 - origin_h) % 8760).astype(int)
+
+
+def _real_season(weather: pd.DataFrame, first: pd.Timestamp, days: int | None) -> pd.DataFrame:
+    hours = pd.DatetimeIndex(weather.index)
+    # A file in UTC begins and ends an hour or two off local midnight.
+    begins_that_day = first.date() == hours[0].date()
+    season = weather[hours >= first].iloc[: days and 24 * days]
+    if (first < hours[0] and not begins_that_day) or len(season) < (24 * days if days else 1):
+        asked = f"{days} days from {first.date()}" if days else first.date()
+        raise InputError(
+            f"{weather.attrs.get('source', 'the weather')}: runs from {hours[0].isoformat()} to "
+            f"{hours[-1].isoformat()}, which does not hold {asked}"
+        )
+    return season
