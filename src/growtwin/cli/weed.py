@@ -1,0 +1,246 @@
+"""growtwin weed: simulate weeding fleets, size one, and repeat the study's experiments."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from growtwin.cli.common import JsonOption, SeedOption, print_result, progress_bar
+from growtwin.errors import InputError
+from growtwin.weeding.parameters import TYPICAL_SEEDS_PER_CELL, Parameters, check_range
+
+if TYPE_CHECKING:
+    from growtwin.weeding.layout import Layout
+
+app = typer.Typer(help="Plan and simulate fleets of weeding robots.", no_args_is_help=True)
+
+_REFERENCE = Parameters()
+_FIELD, _WORLD = "Field (default: one acre of 85 rows)", "Weeds and robots"
+
+_SeedBank = Annotated[float, typer.Option(help="Mean seeds per cell; 600 to 1560 is realistic.")]
+_Planner = Annotated[
+    str,
+    typer.Option(
+        help="default, mower, mower-shuttle, round-robin, gittins, gittins-aged, evar, evar-aged, "
+        "gittins-full, whittle or whittle-guarded."
+    ),
+]
+_Days = Annotated[float, typer.Option(help="How long the robots work.")]
+_Availability = Annotated[float, typer.Option(help="Share of its time that a robot can work.")]
+_File = Annotated[Path | None, typer.Option(help="GeoJSON lines.", rich_help_panel=_FIELD)]
+_Acres = Annotated[float | None, typer.Option(help="A square field.", rich_help_panel=_FIELD)]
+_Rows = Annotated[int | None, typer.Option(help="Rows of a grid.", rich_help_panel=_FIELD)]
+_RowLength = Annotated[float | None, typer.Option(help="Their length.", rich_help_panel=_FIELD)]
+_Growth = Annotated[float, typer.Option(help="Inches a day.", rich_help_panel=_WORLD)]
+_HeadStart = Annotated[
+    float, typer.Option(help="Growth before robots start.", rich_help_panel=_WORLD)
+]
+_Escape = Annotated[float, typer.Option(help="Too tall to kill.", rich_help_panel=_WORLD)]
+_Speed = Annotated[float, typer.Option(help="Driving speed.", rich_help_panel=_WORLD)]
+_Kill = Annotated[float, typer.Option(help="Time to kill one weed.", rich_help_panel=_WORLD)]
+_Stay = Annotated[float, typer.Option(help="Longest stay in a cell.", rich_help_panel=_WORLD)]
+
+
+def _layout(
+    field: Path | None, acres: float | None, rows: int | None, row_length_m: float | None
+) -> "Layout":
+    from growtwin.weeding import geojson, layout
+
+    is_grid = rows is not None or row_length_m is not None
+    if (field is not None) + (acres is not None) + is_grid > 1:
+        raise InputError("give the field one way: --field, --acres, or --rows and --row-length-m")
+    if field is not None:
+        return geojson.read_field(field)
+    if acres is not None:
+        check_range("--acres", acres, 0.001, layout.MAX_CELLS // layout.REFERENCE_ROWS**2 - 1)
+        rows = round(layout.REFERENCE_ROWS * math.sqrt(acres))
+        return layout.grid(
+            rows, acres * layout.REFERENCE_ROW_LENGTH_M * layout.REFERENCE_ROWS / rows
+        )
+    return layout.grid(
+        layout.REFERENCE_ROWS if rows is None else rows,
+        layout.REFERENCE_ROW_LENGTH_M if row_length_m is None else row_length_m,
+    )
+
+
+@app.command()
+def simulate(
+    robots: Annotated[int, typer.Option(help="The size of the fleet.")] = 15,
+    seed_bank: _SeedBank = TYPICAL_SEEDS_PER_CELL,
+    planner: _Planner = "default",
+    days: _Days = 2,
+    seed: SeedOption = 0,
+    pace_days: Annotated[float, typer.Option(help="Least time between starts on a row.")] = 0,
+    strip: Annotated[bool, typer.Option("--strip", help="Weeds in a quarter of the rows.")] = False,
+    dropout_day: Annotated[float | None, typer.Option(help="One robot stops on this day.")] = None,
+    availability: _Availability = 1,
+    noise: Annotated[float, typer.Option(help="Relative error of the readings, 0 to 1.")] = 0,
+    field: _File = None,
+    acres: _Acres = None,
+    rows: _Rows = None,
+    row_length_m: _RowLength = None,
+    growth_in_day: _Growth = _REFERENCE.growth_in_day,
+    head_start_days: _HeadStart = _REFERENCE.head_start_days,
+    escape_height_in: _Escape = _REFERENCE.escape_height_in,
+    speed_m_s: _Speed = _REFERENCE.speed_m_s,
+    kill_s: _Kill = _REFERENCE.kill_s,
+    max_stay_s: _Stay = _REFERENCE.max_stay_s,
+    height_from_clearing: Annotated[
+        bool,
+        typer.Option(
+            "--height-from-clearing", help="No wait for a weed to emerge.", rich_help_panel=_WORLD
+        ),
+    ] = False,
+    picture: Annotated[Path | None, typer.Option("--map", help="Draw the field as a PNG.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run one trial of a fleet on a simulated field."""
+    from growtwin.weeding import planners
+    from growtwin.weeding import simulate as simulator
+
+    planner = planners.resolve(planner)
+    scenario = simulator.Scenario(
+        robots=robots,
+        seeds_per_cell=seed_bank,
+        days=days,
+        layout=_layout(field, acres, rows, row_length_m),
+        parameters=Parameters(
+            growth_in_day=growth_in_day,
+            head_start_days=head_start_days,
+            escape_height_in=escape_height_in,
+            speed_m_s=speed_m_s,
+            kill_s=kill_s,
+            max_stay_s=max_stay_s,
+        ),
+        pace_days=pace_days,
+        strip=strip,
+        dropout_day=dropout_day,
+        availability=availability,
+        noise=noise,
+        height_from_clearing=height_from_clearing,
+    )
+    trial = simulator.simulate(scenario, planner, seed)
+    if picture:
+        from growtwin.reports.weeding import trial_figure
+
+        figure = trial_figure(scenario.layout, trial.bank, trial.final_heights_in)
+        figure.savefig(picture, format="png")
+    figures = ("j", "peak_height_in", "mean_height_in", "escapes", "distance_km", "jobs")
+    print_result({"planner": planner} | {name: getattr(trial, name) for name in figures}, as_json)
+
+
+@app.command()
+def size(
+    max_height_in: Annotated[
+        float | None, typer.Option(help="Keep weeds under this. Default: the escape height.")
+    ] = None,
+    seed_bank: _SeedBank = TYPICAL_SEEDS_PER_CELL,
+    availability: _Availability = 1,
+    days: _Days = 60,
+    trials: Annotated[int, typer.Option(min=1, max=1000, help="Fields to simulate.")] = 5,
+    seed: SeedOption = 0,
+    field: _File = None,
+    acres: _Acres = None,
+    rows: _Rows = None,
+    row_length_m: _RowLength = None,
+    growth_in_day: _Growth = _REFERENCE.growth_in_day,
+    head_start_days: _HeadStart = _REFERENCE.head_start_days,
+    escape_height_in: _Escape = _REFERENCE.escape_height_in,
+    speed_m_s: _Speed = _REFERENCE.speed_m_s,
+    kill_s: _Kill = _REFERENCE.kill_s,
+    max_stay_s: _Stay = _REFERENCE.max_stay_s,
+    as_json: JsonOption = False,
+) -> None:
+    """Say how many robots a field needs: a bound from the work in it, confirmed by simulation."""
+    from growtwin.weeding.simulate import Scenario
+    from growtwin.weeding.sizing import size_fleet
+
+    scenario = Scenario(
+        robots=1,
+        seeds_per_cell=seed_bank,
+        days=days,
+        layout=_layout(field, acres, rows, row_length_m),
+        parameters=Parameters(
+            growth_in_day=growth_in_day,
+            head_start_days=head_start_days,
+            escape_height_in=escape_height_in,
+            speed_m_s=speed_m_s,
+            kill_s=kill_s,
+            max_stay_s=max_stay_s,
+        ),
+        availability=availability,
+    )
+    height_in = escape_height_in if max_height_in is None else max_height_in
+    with progress_bar("Simulating") as on_progress:
+        fleet = size_fleet(scenario, height_in, range(seed, seed + trials), on_progress)
+    result = {name: value for name, value in asdict(fleet).items() if as_json or value is not None}
+    print_result(result, as_json)
+
+
+@app.command("rows")
+def list_rows(
+    field: Annotated[Path, typer.Argument(help="GeoJSON lines.")],
+    cell_m: Annotated[float | None, typer.Option(help="Length of a cell. Default: 0.753.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a field's file, and list its rows as the coordinator will number them."""
+    from growtwin.weeding.geojson import read_field
+
+    layout = read_field(field) if cell_m is None else read_field(field, cell_m)
+    rows = [
+        {
+            "row": row,
+            "name": name,
+            "length_m": round(float(layout.length_m[row]), 2),
+            "cells": int(layout.row_cells[row]),
+            "start_deg": layout.paths_deg[row][0].tolist(),
+        }
+        for row, name in enumerate(layout.names)
+    ]
+    if as_json:
+        print_result({"rows": rows}, as_json)
+        return
+    print(" row  length_m  cells  name")
+    for row in rows:
+        print("{row:>4}  {length_m:>8.2f}  {cells:>5}  {name}".format_map(row))
+
+
+@app.command()
+def experiments(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="Folder for plots and trials.")
+    ] = Path("weeding-experiments"),
+    trials: Annotated[int, typer.Option(min=1, max=100_000, help="In each experiment.")] = 1000,
+    study_only: Annotated[
+        bool, typer.Option("--study-only", help="Leave out the planners that the study lacks.")
+    ] = False,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the eight experiments of the Agbots 2.0 study, and draw their results."""
+    import pandas as pd
+
+    from growtwin.reports.weeding import experiment_figures
+    from growtwin.weeding.experiments import STUDY_PLANNERS, run_experiments, summarise
+    from growtwin.weeding.planners import PLANNERS
+
+    output.mkdir(parents=True, exist_ok=True)
+    planners = list(dict.fromkeys(STUDY_PLANNERS + (() if study_only else PLANNERS)))
+    with progress_bar("Running trials") as on_progress:
+        results = run_experiments(planners, trials, seed, on_progress)
+    summary = summarise(results)
+    drawn = {"robots": results.robots, "seeds_per_cell": results.seeds_per_cell}
+    seeds = pd.Index(range(seed, seed + trials), name="seed")
+    pd.DataFrame(drawn | results.j, seeds).to_csv(output / "trials.csv")
+    (output / "summary.json").write_text(json.dumps(summary, indent=2))
+    for name, figure in experiment_figures(results).items():
+        figure.savefig(output / f"{name}.png")
+    if as_json:
+        print_result({"output": str(output), "planners": summary}, as_json)
+        return
+    table = pd.json_normalize(list(summary.values()), max_level=1).set_axis(list(summary))
+    table = table.loc[:, ~table.columns.str.endswith("greatest_density")]
+    print(table.round(2).to_string(), f"\nPlots and trials are in {output}")

@@ -1,0 +1,167 @@
+"""One trial: a fleet works a simulated field under a planner."""
+
+import heapq
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from growtwin.weeding import planners
+from growtwin.weeding.beliefs import Beliefs
+from growtwin.weeding.layout import Layout, Place, grid
+from growtwin.weeding.parameters import DAY_S, TYPICAL_SEEDS_PER_CELL, Parameters, check_range
+from growtwin.weeding.planners import Job, Turn
+from growtwin.weeding.seed_bank import seed_bank, weedy_strip
+from growtwin.weeding.world import World
+
+MAX_DAYS = 366
+_CURVE_SAMPLES = 97
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """All that a trial depends on, but for the planner and the seed."""
+
+    robots: int = 15
+    seeds_per_cell: float = TYPICAL_SEEDS_PER_CELL
+    days: float = 2.0
+    layout: Layout = field(default_factory=grid)
+    parameters: Parameters = field(default_factory=Parameters)
+    pace_days: float = 0.0  # the shortest time between two starts on one row
+    strip: bool = False  # nearly all seeds lie in the first quarter of the rows
+    dropout_day: float | None = None  # robot 0 takes no job from then on
+    availability: float = 1.0  # the share of its time that a robot works; it rests after each job
+    noise: float = 0.0  # see `with_noise`
+    height_from_clearing: bool = False  # weeds start growing the instant a cell is cleared
+
+    def __post_init__(self) -> None:
+        check_range("the number of robots", self.robots, 1, self.layout.row_count)
+        check_range("the number of days", self.days, 0.001, MAX_DAYS)
+        check_range("the pace in days", self.pace_days, 0, MAX_DAYS)
+        check_range("the day of the dropout", self.dropout_day or 0, 0, MAX_DAYS)
+        check_range("availability", self.availability, 0.01, 1)
+        check_range("noise", self.noise, 0, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    j: float  # the study's measure: all cells' heights at the end, in inches, per robot
+    peak_height_in: float
+    mean_height_in: float
+    escapes: int  # cells
+    distance_km: float
+    jobs: int
+    j_over_time: NDArray[np.float64]  # at evenly spaced times from the start to the end
+    final_heights_in: NDArray[np.float64]
+    bank: NDArray[np.int64]
+
+
+def with_noise(
+    readings: NDArray[np.void], noise: float, random: np.random.Generator
+) -> NDArray[np.void]:
+    """Readings from a poor camera.
+
+    Counts and heights have this relative error. A share `noise / 2` of the readings miss every
+    weed, and a share `noise / 10` are ten times too high.
+    """
+    noisy = readings.copy()
+    fault = random.random(len(readings))
+    gross = np.select([fault < noise / 2, fault > 1 - noise / 10], [0.0, 10.0], 1.0)
+    noisy["count"] = np.rint(noisy["count"] * gross * random.lognormal(0, noise, len(readings)))
+    noisy["height_in"] *= gross * random.lognormal(0, noise, len(readings))
+    return noisy
+
+
+def simulate(scenario: Scenario, planner: str = "default", seed: int = 0) -> Trial:
+    """Run one trial. For one seed, every planner meets the same weeds at the same instants."""
+    layout, parameters = scenario.layout, scenario.parameters
+    bank = seed_bank(layout, scenario.seeds_per_cell, seed)
+    if scenario.strip:
+        bank = weedy_strip(layout, bank)
+    world = World(
+        layout, parameters, bank, seed, height_from_clearing=scenario.height_from_clearing
+    )
+    fleet = _Fleet(scenario, planners.resolve(planner), world, seed)
+    fleet.work()
+
+    end_s = scenario.days * DAY_S
+    heights_in, history = world.heights_in(end_s), world.history(end_s, _CURVE_SAMPLES)
+    return Trial(
+        j=float(heights_in.sum()) / scenario.robots,
+        peak_height_in=history.peak_in,
+        mean_height_in=history.mean_in,
+        escapes=int((heights_in >= parameters.escape_height_in).sum()),
+        distance_km=float(fleet.distance_m) / 1000,
+        jobs=fleet.jobs,
+        j_over_time=history.total_in / scenario.robots,
+        final_heights_in=heights_in,
+        bank=bank,
+    )
+
+
+class _Fleet:
+    """The robots of one trial. A job is worked out when it starts, and reported when it ends."""
+
+    def __init__(self, scenario: Scenario, planner: str, world: World, seed: int) -> None:
+        self._scenario, self._planner, self._world = scenario, planner, world
+        self._beliefs = Beliefs(scenario.layout, scenario.parameters)
+        self._random = np.random.default_rng(seed)
+        self._end_s = scenario.days * DAY_S
+        rows, robots = scenario.layout.row_count, scenario.robots
+        self._blocks = [range(rows * i // robots, rows * (i + 1) // robots) for i in range(robots)]
+        self._places = [Place(block[0], 0) for block in self._blocks]
+        self._leased = np.zeros(rows, np.bool_)
+        # (time, robot, readings): a report, or with None the end of a rest.
+        self._events: list[tuple[float, int, NDArray[np.void] | None]] = []
+        self._began_s = [0.0] * robots
+        self.distance_m = 0.0
+        self.jobs = 0
+
+    def work(self) -> None:
+        for robot, place in enumerate(self._places):
+            if not self._has_dropped_out(robot, 0.0):
+                self._start(robot, Job(place.row, 0.0))
+        while self._events and self._events[0][0] < self._end_s:
+            now_s, robot, readings = heapq.heappop(self._events)
+            if readings is not None:
+                self._report(robot, readings)
+                rest_s = (now_s - self._began_s[robot]) * (1 / self._scenario.availability - 1)
+                if rest_s:
+                    heapq.heappush(self._events, (now_s + rest_s, robot, None))
+                    continue
+            if not self._has_dropped_out(robot, now_s):
+                self._start(robot, self._choose(robot, now_s))
+
+    def _has_dropped_out(self, robot: int, now_s: float) -> bool:
+        day = self._scenario.dropout_day
+        return robot == 0 and day is not None and now_s >= day * DAY_S
+
+    def _choose(self, robot: int, now_s: float) -> Job:
+        place, block = self._places[robot], self._blocks[robot]
+        turn = Turn(now_s, place, ~self._leased, self._leased, block, self._world.true_prospects)
+        return planners.choose(self._planner, self._beliefs, turn, self._scenario.pace_days * DAY_S)
+
+    def _start(self, robot: int, job: Job) -> None:
+        layout, speed_m_s = self._scenario.layout, self._scenario.parameters.speed_m_s
+        place = self._places[robot]
+        self._leased[job.row] = True
+        self._beliefs.hand_out(job.row, job.start_s)
+        if job.start_s >= self._end_s:
+            return
+        travel_m = layout.travel_m(place)[job.row]
+        route = layout.route(job.row, place.headland)
+        entry_s = job.start_s + travel_m / speed_m_s
+        readings, finish_s = self._world.weed(job.row, route, entry_s, self._end_s)
+        heapq.heappush(self._events, (finish_s, robot, readings))
+        self._places[robot] = Place(job.row, 1 - place.headland)
+        self._began_s[robot] = job.start_s
+        self.distance_m += travel_m + layout.length_m[job.row] * len(readings) / len(route)
+        self.jobs += 1
+
+    def _report(self, robot: int, readings: NDArray[np.void]) -> None:
+        row = self._places[robot].row
+        readings = self._world.with_sightings(row, readings)
+        if self._scenario.noise:
+            readings = with_noise(readings, self._scenario.noise, self._random)
+        self._beliefs.finish_job(row, self._beliefs.observe(readings))
+        self._leased[row] = False
