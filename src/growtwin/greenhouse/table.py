@@ -29,7 +29,7 @@ def read_table(
     """
     sheet = read_sheet(path, ("time", *_COLUMNS, "date"))
     starts = times(sheet, "time", timezone, date_order)
-    _refuse_misspellings(sheet)
+    refuse_misspellings(sheet, columns.DRIVERS)
     names = [name for name in sheet.cells if name in _COLUMNS]
     if not names:
         raise InputError(f"{path}: no column of a season table, such as radiation_w_m2")
@@ -39,9 +39,9 @@ def read_table(
     return table
 
 
-def _refuse_misspellings(sheet: Sheet) -> None:
+def refuse_misspellings(sheet: Sheet, names: Iterable[str]) -> None:
     """A misspelled optional column would silently take its default."""
-    absent = [name for name in columns.DRIVERS if name not in sheet]
+    absent = [name for name in names if name not in sheet]
     for name in sheet.header:
         key = column_key(name)
         if key not in _COLUMNS and (meant := get_close_matches(key, absent, 1, cutoff=0.9)):

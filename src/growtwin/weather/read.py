@@ -1,6 +1,7 @@
 """Any supported weather file as the season table's weather columns, and seasons cut from it."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -9,42 +10,64 @@ import pandas as pd
 
 from growtwin.errors import InputError
 from growtwin.files.hours import MAX_YEARS
-from growtwin.files.sheet import first_rows
+from growtwin.files.sheet import column_key, first_rows
 from growtwin.files.times import DateOrder, time_zone
 from growtwin.greenhouse.columns import REQUIRED_WEATHER, WEATHER
-from growtwin.greenhouse.table import read_table, refuse_holes
+from growtwin.greenhouse.table import refuse_holes
 from growtwin.weather.formats import TYPICAL_YEAR, read_epw, read_knmi, read_tmy3
 from growtwin.weather.gaps import MAX_GAP_HOURS, fill_short_gaps
+from growtwin.weather.open_meteo import read_open_meteo_csv, read_open_meteo_json
+from growtwin.weather.stations import read_davis_desktop, read_davis_online, read_station
 
 
 def read_weather(
-    path: Path | str, timezone: str | None = None, date_order: DateOrder | None = None
+    path: Path | str,
+    timezone: str | None = None,
+    date_order: DateOrder | None = None,
+    units: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Weather columns and a `filled` flag. Long gaps stay NaN, for `select_season` to refuse.
 
     `timezone` is the clock of a file whose times have no offset, and the clock of the result.
+    `units` are those of temperature and wind, for the one format that does not name them.
     """
-    raw = _read_any(Path(path), timezone, date_order)
+    raw = _read_any(Path(path), timezone, date_order, units)
     if missing := [name for name in REQUIRED_WEATHER if name not in raw or raw[name].isna().all()]:
         raise InputError(f"{path}: no values for {', '.join(missing)}")
     weather = fill_short_gaps(raw[[name for name in WEATHER if name in raw]])
+    if "filled" in raw:
+        weather["filled"] |= raw["filled"] > 0
     weather.attrs["source"] = str(path)
     return weather.tz_convert(time_zone(timezone)) if timezone else weather
 
 
-def _read_any(path: Path, timezone: str | None, date_order: DateOrder | None) -> pd.DataFrame:
-    top = "\n".join(first_rows(path)).lower()
-    if re.search(r"yyyymmdd *, *hh?\b", top):
+def _read_any(
+    path: Path, timezone: str | None, date_order: DateOrder | None, units: Sequence[str]
+) -> pd.DataFrame:
+    if path.suffix.lower() == ".json":
+        return read_open_meteo_json(path)
+    top = "\n".join(f"_{column_key(row)}_" for row in first_rows(path))
+    if re.search("_yyyymmdd_hh?_", top):
         return read_knmi(path)
-    if top.startswith("location,") and "data periods" in top:
+    if "_data_periods_" in top:
         return read_epw(path)
-    if "ghi (w/m^2)" in top:
+    if "_ghi_w_m_2_" in top:
         return read_tmy3(path)
-    return read_table(path, timezone, date_order)
+    if "_utc_offset_seconds_" in top:
+        return read_open_meteo_csv(path, date_order)
+    if "_date_time_out_" in top:
+        return read_davis_desktop(path, timezone, date_order, units)
+    if re.search("_date_time_.*_hum_.*_wind_speed_", top):
+        return read_davis_online(path, timezone, date_order)
+    return read_station(path, timezone, date_order)
 
 
 def select_season(
-    weather: pd.DataFrame, start: date | None = None, days: int | None = None
+    weather: pd.DataFrame,
+    start: date | None = None,
+    days: int | None = None,
+    *,
+    keep_gaps: bool = False,
 ) -> pd.DataFrame:
     """The hours of `days` days from midnight on `start`; by default, all that the file has.
 
@@ -63,10 +86,9 @@ def select_season(
         season = weather.iloc[_hour_of_year(wanted, hours[0])].set_axis(wanted)
     else:
         season = _real_season(weather, first, days)
-    advice = (
-        f", and only gaps of up to {MAX_GAP_HOURS} h are filled: avoid it with --start and --days"
-    )
-    refuse_holes(season, REQUIRED_WEATHER, advice)
+    if not keep_gaps:
+        advice = f", and only gaps of up to {MAX_GAP_HOURS} h are filled"
+        refuse_holes(season, REQUIRED_WEATHER, f"{advice}: avoid it with --start and --days")
     return season
 
 

@@ -1,0 +1,23 @@
+"""Options of the commands that read and write tables."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+TableOutputOption = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", help="A .csv, .xlsx or .parquet file; else standard output."),
+]
+TimezoneOption = Annotated[
+    str | None,
+    typer.Option(
+        help="The site's clock, such as Europe/Amsterdam or +01:00, if the times do not say."
+    ),
+]
+DateOrderOption = Annotated[
+    Literal["dmy", "mdy"] | None,
+    typer.Option(
+        help="Whether 01/02/2024 has the day or the month first, if the file cannot tell."
+    ),
+]

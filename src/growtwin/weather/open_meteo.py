@@ -1,0 +1,135 @@
+"""Open-Meteo's hourly forecasts and archives, as JSON or CSV.
+
+A reply has one offset from UTC for all its times, even across a change of the clocks. Radiation
+is the mean of the hour before a time, and the other variables are values at that instant.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta, timezone, tzinfo
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import BaseModel, Field, ValidationError
+
+from growtwin.errors import InputError
+from growtwin.files.hours import checked, hourly_rows
+from growtwin.files.numbers import numbers
+from growtwin.files.sheet import Sheet, column_key, open_text, read_matching
+from growtwin.files.times import DateOrder, time_zone, times
+from growtwin.files.units import in_table_unit
+
+# The first of each is today's name; older downloads have the second.
+_VARIABLES = {
+    "radiation_w_m2": ("shortwave_radiation",),
+    "outside_temp_c": ("temperature_2m",),
+    "outside_rh_pct": ("relative_humidity_2m", "relativehumidity_2m"),
+    "wind_m_s": ("wind_speed_10m", "windspeed_10m"),
+}
+_NAMES = tuple(name for names in _VARIABLES.values() for name in names)
+
+
+class _Site(BaseModel):
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=180)
+    utc_offset_seconds: int = Field(ge=-14 * 3600, le=14 * 3600)
+    timezone: str = ""
+
+
+class _Reply(_Site):
+    hourly_units: dict[str, str]
+    hourly: dict[str, list[Any]]
+
+
+def forecast_query(latitude_deg: float, longitude_deg: float, days: int) -> dict[str, str]:
+    """The query string for /v1/forecast. Its reply, in UTC, is what `parse_open_meteo` takes."""
+    if not 1 <= days <= 16:
+        raise InputError(f"Open-Meteo forecasts 1 to 16 days, not {days}")
+    return {
+        "latitude": f"{latitude_deg:.4f}",
+        "longitude": f"{longitude_deg:.4f}",
+        "hourly": ",".join(names[0] for names in _VARIABLES.values()),
+        "wind_speed_unit": "ms",
+        "timezone": "GMT",
+        "forecast_days": str(days),
+    }
+
+
+def parse_open_meteo(payload: Mapping[str, Any], source: str = "Open-Meteo") -> pd.DataFrame:
+    """The weather columns of a JSON reply: one hour fewer than it has times, NaN for null."""
+    if isinstance(payload, Mapping) and payload.get("error"):
+        raise InputError(f"{source}: the service refused: {payload.get('reason')}")
+    reply = _validated(_Reply, payload, source)
+    series = {name: reply.hourly[name] for name in ("time", *_NAMES) if name in reply.hourly}
+    lengths = {len(values) for values in series.values()}
+    if len(lengths) != 1 or lengths == {0}:
+        raise InputError(f"{source}: the lists under hourly are empty or differ in length")
+    cells = pd.DataFrame({name: [*map(str, values)] for name, values in series.items()})
+    sheet = Sheet(source, cells.set_axis(cells.index + 1), tuple(series), (), ",")
+    units = {name: (name, reply.hourly_units.get(name, "none given")) for name in series}
+    return _hours(sheet, units, reply, None)
+
+
+def read_open_meteo_json(path: Path) -> pd.DataFrame:
+    with open_text(path) as text:
+        try:
+            payload = json.load(text)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}, row {error.lineno}: not JSON: {error.msg}") from error
+    return parse_open_meteo(payload, str(path))
+
+
+def read_open_meteo_csv(path: Path, date_order: DateOrder | None) -> pd.DataFrame:
+    sheet = read_matching(
+        path, lambda key: key == "time" or key.startswith(_NAMES), "time and temperature_2m"
+    )
+    # Daily values, if they were asked for too, follow under a header of their own.
+    if (another := sheet.text("time").str.lower() == "time").any():
+        sheet.cells.drop(sheet.cells.loc[another.idxmax() :].index, inplace=True)
+    site: dict[str, str] = {}
+    for names, values in zip(sheet.titles, sheet.titles[1:], strict=False):
+        if "utc_offset_seconds" in map(column_key, names):
+            site = {column_key(n): v.replace(",", ".") for n, v in zip(names, values, strict=False)}
+    headers = filter(None, (re.fullmatch(r"(.*?) *\((.*)\)", name) for name in sheet.header))
+    units = {column_key(header[1]): (header[0], header[2]) for header in headers}
+    return _hours(sheet, units, _validated(_Site, site, str(path)), date_order)
+
+
+def _validated(model: type[BaseModel], content: object, source: str) -> Any:
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the top level"
+        raise InputError(
+            f"{source}: not Open-Meteo's data for one site: {place}: {first['msg']}"
+        ) from error
+
+
+def _hours(
+    sheet: Sheet, units: dict[str, tuple[str, str]], site: _Site, date_order: DateOrder | None
+) -> pd.DataFrame:
+    """`units` has each variable's column in the sheet and its unit."""
+    values = {}
+    for ours, names in _VARIABLES.items():
+        found = next((units[name] for name in names if name in units), None)
+        if found is None:
+            raise InputError(
+                f"{sheet.source}: no {names[0]} for {ours}: download that variable too"
+            )
+        column, unit = found
+        converted = in_table_unit(ours, numbers(sheet, column), unit, sheet.source)
+        values[ours] = checked(sheet, ours, converted)
+    zone: tzinfo = timezone(timedelta(seconds=site.utc_offset_seconds))
+    instants = hourly_rows(sheet, pd.DataFrame(values), times(sheet, "time", zone, date_order))
+    if len(instants) < 2:
+        raise InputError(f"{sheet.source}: an hour needs the values at its start and at its end")
+    at_end = instants.shift(-1)
+    weather = ((instants + at_end) / 2).assign(radiation_w_m2=at_end["radiation_w_m2"]).iloc[:-1]
+    with suppress(InputError):
+        zone = time_zone(site.timezone)
+    weather.attrs = {"latitude_deg": site.latitude, "longitude_deg": site.longitude}
+    return weather.tz_convert(zone)

@@ -1,0 +1,98 @@
+"""Logs of a grower's own weather station, at any cadence."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from growtwin.errors import InputError
+from growtwin.files.hours import HOUR, by_time, checked, hourly_rows
+from growtwin.files.numbers import numbers
+from growtwin.files.samples import hourly_means
+from growtwin.files.sheet import Sheet, column_key, read_matching, read_sheet
+from growtwin.files.times import DateOrder, times
+from growtwin.files.units import in_table_unit
+from growtwin.greenhouse.columns import REQUIRED_WEATHER, WEATHER
+from growtwin.greenhouse.table import refuse_misspellings
+from growtwin.weather.sky import sky_temp_from_net_longwave_c
+
+# The names in the logs of Wageningen's greenhouses, in the order of REQUIRED_WEATHER.
+_WAGENINGEN = dict(zip(REQUIRED_WEATHER, ("Iglob", "Tout", "Rhout", "Windsp"), strict=True))
+_DAVIS_DESKTOP = dict(
+    zip(REQUIRED_WEATHER, ("Solar Rad.", "Temp Out", "Out Hum", "Wind Speed"), strict=True)
+)
+# weatherlink.com puts the unit in the header: "Avg Wind Speed - km/h".
+_DAVIS_ONLINE = {
+    "radiation_w_m2": "(?:avg_)?solar_rad_(.+)",
+    "outside_temp_c": "(?:outside_)?temp_([cf])",
+    "outside_rh_pct": "(?:outside_)?hum()",
+    "wind_m_s": "(?:avg_)?wind_speed_(.+)",
+}
+
+
+def read_station(path: Path, timezone: str | None, date_order: DateOrder | None) -> pd.DataFrame:
+    """A sheet with the season table's names or with Wageningen's, stamped at the start."""
+    sheet = read_sheet(path, ("time", *WEATHER, "filled", "date", *_WAGENINGEN.values(), "Pyrgeo"))
+    refuse_misspellings(sheet, WEATHER)
+    names = {ours: name for ours, name in _WAGENINGEN.items() if name in sheet}
+    names |= {name: name for name in WEATHER if name in sheet}
+    if missing := [name for name in REQUIRED_WEATHER if name not in names]:
+        raise InputError(f"{path}: no column {', '.join(missing)}")
+    values = pd.DataFrame(
+        {ours: checked(sheet, ours, numbers(sheet, name)) for ours, name in names.items()}
+    )
+    if "Pyrgeo" in sheet and "sky_temp_c" not in values:
+        net_w_m2 = numbers(sheet, "Pyrgeo", -300, 100)
+        values["sky_temp_c"] = sky_temp_from_net_longwave_c(net_w_m2, values["outside_temp_c"])
+    if "filled" in sheet:
+        values["filled"] = numbers(sheet, "filled", 0, 1)
+    starts = times(sheet, "time", timezone, date_order)
+    if ((starts - starts.min()) % HOUR > pd.Timedelta(0)).any():
+        return hourly_means(by_time(sheet, values, starts))
+    return hourly_rows(sheet, values, starts)
+
+
+def read_davis_desktop(
+    path: Path, timezone: str | None, date_order: DateOrder | None, units: Sequence[str]
+) -> pd.DataFrame:
+    """The export of WeatherLink for the desktop: tabs, a header of two rows, and no units."""
+    keys = {"date", "time", *map(column_key, _DAVIS_DESKTOP.values())}
+    sheet = read_matching(path, keys.__contains__, "Date and Time", header_rows=2)
+    sheet.require(*_DAVIS_DESKTOP.values())
+    if len(units) != 2:
+        raise InputError(
+            f"{path}: a WeatherLink export does not name its units: convert it with those of "
+            "temperature and wind, as in --units C,km/h or --units F,mph"
+        )
+    all_units = ("W/m2", units[0], "%", units[1])
+    columns = dict(
+        zip(_DAVIS_DESKTOP, zip(_DAVIS_DESKTOP.values(), all_units, strict=True), strict=True)
+    )
+    return _davis_hours(sheet, columns, times(sheet, "time", timezone, date_order))
+
+
+def read_davis_online(
+    path: Path, timezone: str | None, date_order: DateOrder | None
+) -> pd.DataFrame:
+    """The CSV export of weatherlink.com."""
+    any_column = re.compile("|".join(["date_time", *_DAVIS_ONLINE.values()]))
+    sheet = read_matching(path, lambda key: bool(any_column.fullmatch(key)), "Date & Time")
+    columns = {
+        ours: (key, match[1])
+        for ours, pattern in _DAVIS_ONLINE.items()
+        for key in map(str, sheet.cells)
+        if (match := re.fullmatch(pattern, key))
+    }
+    return _davis_hours(sheet, columns, times(sheet, "Date & Time", timezone, date_order))
+
+
+def _davis_hours(
+    sheet: Sheet, columns: dict[str, tuple[str, str]], ends: pd.Series
+) -> pd.DataFrame:
+    """Davis stamps a record at the end of its archive interval."""
+    values = {}
+    for ours, (name, unit) in columns.items():
+        converted = in_table_unit(ours, numbers(sheet, name), unit, sheet.source)
+        values[ours] = checked(sheet, ours, converted, f"is {name} really in {unit or '%'}?")
+    return hourly_means(by_time(sheet, pd.DataFrame(values), ends), stamp="end")
