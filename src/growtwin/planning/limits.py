@@ -61,6 +61,9 @@ class Limits:
     air_temp_max_c: float | None = None
     air_rh_min_pct: float | None = None
     air_rh_max_pct: float | None = None
+    # How much profit, in €/m², a planner gives up to avoid 1 °C or 1 % outside a band for an hour.
+    temp_breach_eur_m2: float = 0.01
+    rh_breach_eur_m2: float = 0.002
 
     def __post_init__(self) -> None:
         for column, names in _RANGES.items():
@@ -69,6 +72,9 @@ class Limits:
             rate = getattr(self, name)
             if rate is not None and not 0 < rate < math.inf:
                 raise InputError(f"{name} is {rate}: give a number above 0, or leave it out")
+        for name in ("temp_breach_eur_m2", "rh_breach_eur_m2"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise InputError(f"{name} is {getattr(self, name)}: give a number of 0 or more")
         for name, low, high in (
             ("dark_start_hour", 0, 23),
             ("dark_hours", 0, 24),
@@ -101,6 +107,13 @@ class Limits:
         """Whether the hour that starts at `local_time` lies in the dark period."""
         return (local_time.hour - self.dark_start_hour) % 24 < self.dark_hours
 
+    def breaches(self, air_temp_c: Floats, air_rh_pct: Floats) -> tuple[Floats, Floats]:
+        """How far the air lies outside its bands, in °C and in % of humidity."""
+        return (
+            _outside(air_temp_c, self.air_temp_min_c, self.air_temp_max_c),
+            _outside(air_rh_pct, self.air_rh_min_pct, self.air_rh_max_pct),
+        )
+
     def may_start_lamps(self, local_time: datetime) -> bool:
         """Whether lamps switched on now can finish their shortest run before the dark period."""
         if not self.dark_hours:
@@ -114,6 +127,12 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
+
+
+def _outside(values: Floats, low: float | None, high: float | None) -> Floats:
+    if low is None and high is None:
+        return np.zeros_like(values)
+    return np.abs(values - values.clip(low, high))
 
 
 def enforce(

@@ -30,6 +30,8 @@ class Problem:
     # The hour before the first, so that limits on change and lamp runs hold across plans.
     previous: Action | None = None
     lamp_run_hours: int = 0
+    # The harvest so far, with a `state`. Without it the first hour's harvest is not counted.
+    fruit_picked_kg_m2: float | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,56 @@
+"""Tunes the rule's schedule on the reference greenhouse, in Rotterdam winters kept for training.
+
+Tuning on the judge itself makes the baseline as hard to beat as a fixed schedule can be. Copy the
+result into the defaults of `growtwin.planning.rule.Schedule`.
+
+    python benchmarks/tune_rule.py
+"""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from growtwin.datasets import data_folder
+from growtwin.greenhouse.reference.model import ReferenceGreenhouse
+from growtwin.planning.objective import Objective
+from growtwin.planning.problem import Problem
+from growtwin.planning.rule import TUNED, Schedule
+from growtwin.weather.read import read_weather, select_season
+
+PLANTINGS = [date(2011, 12, 16), date(2013, 11, 16), date(2015, 12, 16), date(2017, 1, 1)]
+CHOICES = {
+    "light_temp_c": range(17, 27),
+    "dark_temp_c": range(13, 22),
+    "vent_offset_c": (1, 2, 3, 4, 6),
+    "light_co2_ppm": range(500, 1001, 100),
+    "lamp_hours": range(0, 19, 2),
+    "lamps_start_hour": (22, 23, 0, 1, 2, 3, 4),
+    "lamps_off_above_w_m2": (50, 100, 150, 200, 300, 400, 600),
+}
+
+
+def mean_profits(objectives: list[Objective], schedules: list[Schedule]) -> np.ndarray:
+    profits = []
+    for objective in objectives:
+        actions = np.stack([schedule.actions(objective.table) for schedule in schedules], axis=1)
+        profits.append(objective.evaluate(actions)[0])
+    return np.mean(profits, axis=0)
+
+
+def main() -> None:
+    weather = read_weather(data_folder() / "weather" / "uurgeg_344_2011-2020.zip")
+    judge = ReferenceGreenhouse()
+    objectives = [Objective(Problem(select_season(weather, day, 160), judge)) for day in PLANTINGS]
+    schedule, before = TUNED, None
+    while schedule != before:
+        before = schedule
+        for name, values in CHOICES.items():
+            options = [schedule, *(replace(schedule, **{name: value}) for value in values)]
+            profits = mean_profits(objectives, options)
+            schedule = options[profits.argmax()]
+        print(f"{profits.max():.2f} €/m²: {schedule}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""`growtwin sac`: retraining the actor of the `sac` planner."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from growtwin.cli.common import JsonOption, SeedOption, print_result, progress_bar
+from growtwin.errors import InputError
+
+app = typer.Typer(help="The actor of the sac planner.", no_args_is_help=True)
+
+
+@app.command()
+def train(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The actor's folder.")],
+    steps: Annotated[int, typer.Option(min=8, help="Gradient steps.")] = 24_000,
+    seasons: Annotated[int, typer.Option(min=1, max=500, help="Weathers to train on.")] = 40,
+    model: Annotated[Path | None, typer.Option(help="A twin other than the bundled one.")] = None,
+    prices: Annotated[Path | None, typer.Option(help="TOML file of prices.")] = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Train an actor on the twin, in weather drawn from the public data (GROWTWIN_DATA)."""
+    if not all(map(find_spec, ("torch", "onnx", "stable_baselines3"))):
+        raise InputError("training needs torch and more: pip install 'growtwin[train]'")
+    from growtwin.datasets import data_folder
+    from growtwin.greenhouse.twin.model import TwinModel
+    from growtwin.planning.sac import training
+    from growtwin.planning.sac.actor import refuse_other_content
+    from growtwin.planning.settings import read_prices
+
+    refuse_other_content(output)
+    twin = TwinModel.load(model)
+    problems = training.varied_problems(data_folder(), twin, read_prices(prices), seasons, seed)
+    with progress_bar("Training the actor") as show:
+        actor = training.train(problems, steps, seed, f"{twin.name} {twin.digest}", show)
+    actor.save(output)
+    lead = max(lead for _, lead in actor.manifest.curve)
+    print_result({"actor": str(output), "twin_lead_over_rule_eur_m2": lead}, as_json)

@@ -1,0 +1,169 @@
+"""A problem as arrays, which scores many candidate seasons in one run of the model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from growtwin.errors import InputError
+from growtwin.greenhouse.columns import ACTIONS, DRIVERS, OUTPUTS, POSSIBLE_RANGES, WEATHER
+from growtwin.greenhouse.economics import hourly_prices, season_accounts
+from growtwin.greenhouse.engine import Floats
+from growtwin.greenhouse.table import complete_drivers
+from growtwin.planning.limits import IRRIGATION, SeasonGuard
+from growtwin.planning.problem import Plan, Problem
+from growtwin.planning.rule import rule_actions
+
+MAX_DAYS = 400
+# How far above the heating setpoint planners may put the vents'.
+VENT_OFFSETS_C = (1.0, 8.0)
+
+_ACTIONS = slice(DRIVERS.index(ACTIONS[0]), DRIVERS.index(ACTIONS[-1]) + 1)
+_AIR_TEMP, _AIR_RH, _FRUIT, _HEAT, _ELECTRICITY, _CO2 = map(
+    OUTPUTS.index,
+    ("air_temp_c", "air_rh_pct", "fruit_kg_m2", "heat_kwh_m2", "electricity_kwh_m2", "co2_kg_m2"),
+)
+
+# No greenhouse sensor resolves less than this, in °C or in % of humidity.
+_UNMEASURABLE = 0.1
+
+_Hours = slice | np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A season's allowed actions, shaped (hours, len(ACTIONS)), and what the model made of them."""
+
+    actions: Floats
+    outputs: Floats
+    profit_eur_m2: float
+    # Profit, less the charge for air outside its bands. This is what planners maximise.
+    score: float
+
+
+class Objective:
+    """Arrays of actions and outputs are shaped (hours, candidates, columns) throughout."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.table = _rule_table(problem)
+        self.times = pd.DatetimeIndex(self.table.index)
+        self.hours = len(self.times)
+        model = problem.model
+        planted = model.initial_state()
+        self.state = planted if problem.state is None else problem.state.reshape(1, -1)
+        if self.state.shape != planted.shape:
+            raise InputError(f"the state has {self.state.size} numbers, not {planted.size}")
+        self.guard = SeasonGuard(
+            problem.limits,
+            list(self.times.to_pydatetime()),
+            problem.previous,
+            problem.lamp_run_hours,
+        )
+        self.rule = self.table[list(ACTIONS)].to_numpy(float)
+        self.fruit_eur_kg, self.electricity_eur_kwh = hourly_prices(problem.prices, self.times)
+        # Summing by parts turns price × harvest into weight × cumulative fruit, so that an hour's
+        # value depends on that hour's outputs alone.
+        self._fruit_weight = -np.diff(self.fruit_eur_kg, append=0.0)
+        self._drivers = self.table.to_numpy(planted.dtype)
+        self._fruit_picked = 0.0 if problem.state is None else problem.fruit_picked_kg_m2
+
+    def start(self) -> Floats:
+        """The warm start's actions where it has them and the rule's elsewhere, for one season."""
+        warm = self.problem.warm_start
+        if warm is None:
+            return self.rule
+        known = warm.tz_convert(self.times.tz).reindex(index=self.times, columns=list(ACTIONS))
+        return np.where(np.isfinite(known), known, self.rule)
+
+    def drivers(self, actions: Floats, hours: _Hours = slice(None)) -> Floats:
+        """The model's input for `actions` in the given hours."""
+        drivers = np.repeat(self._drivers[hours, None], actions.shape[1], axis=1)
+        drivers[..., _ACTIONS] = actions
+        return drivers
+
+    def hour_values(
+        self, actions: Floats, outputs: Floats, co2_eur_kg: float, hours: _Hours = slice(None)
+    ) -> Floats:
+        """Each hour's share of the score, less what no action changes, at a flat price of CO2."""
+        prices, limits = self.problem.prices, self.problem.limits
+        temp_breach, rh_breach = limits.breaches(outputs[..., _AIR_TEMP], outputs[..., _AIR_RH])
+        return (
+            self._fruit_weight[hours, None] * outputs[..., _FRUIT]
+            - self.electricity_eur_kwh[hours, None] * outputs[..., _ELECTRICITY]
+            - prices.heat_eur_kwh * outputs[..., _HEAT]
+            - co2_eur_kg * outputs[..., _CO2]
+            - prices.irrigation_eur_m2_h * actions[..., IRRIGATION]
+            - limits.temp_breach_eur_m2 * temp_breach
+            - limits.rh_breach_eur_m2 * rh_breach
+        )
+
+    def evaluate(self, wanted: Floats) -> tuple[Floats, Candidate]:
+        """Every candidate's score, after the limits are applied, and the best of them."""
+        problem, prices = self.problem, self.problem.prices
+        actions = self.guard(wanted)
+        state = np.repeat(self.state, actions.shape[1], axis=0)
+        _, outputs = problem.model.run(state, self.drivers(actions))
+        dosed = problem.co2_used_kg_m2 + outputs[..., _CO2].sum(axis=0, dtype=float)
+        scores = (
+            self.hour_values(actions, outputs, co2_eur_kg=0.0).sum(axis=0)
+            - self.fruit_eur_kg[0] * self._fruit_before(outputs)
+            - np.array([prices.co2_cost(total) for total in dosed])
+            + prices.co2_cost(problem.co2_used_kg_m2)
+            - prices.labour_eur_stem_day * problem.stems_per_m2 * self.hours / 24
+        )
+        if not np.isfinite(scores).all():
+            raise InputError(f"{problem.model.name} gives no numbers for this state and weather")
+        best = int(scores.argmax())
+        temp_breach, rh_breach = self._breaches(outputs[:, best])
+        charge = (
+            problem.limits.temp_breach_eur_m2 * temp_breach.sum()
+            + problem.limits.rh_breach_eur_m2 * rh_breach.sum()
+        )
+        score = float(scores[best])
+        return scores, Candidate(
+            actions[:, best].copy(), outputs[:, best].copy(), score + float(charge), score
+        )
+
+    def marginal_co2_price(self, candidate: Candidate) -> float:
+        """What one more kilogram would cost in this candidate's season."""
+        total = self.problem.co2_used_kg_m2 + float(candidate.outputs[:, _CO2].sum(dtype=float))
+        # Averaged over a kilogram each way, or plans would jump to and fro across the tier.
+        cost = self.problem.prices.co2_cost
+        return (cost(total + 1) - cost(total - 1)) / 2
+
+    def to_plan(self, candidate: Candidate, seasons_evaluated: int) -> Plan:
+        table = self.table.copy()
+        table[list(ACTIONS)] = candidate.actions
+        predicted = season_accounts(
+            table.join(pd.DataFrame(candidate.outputs, index=self.times, columns=list(OUTPUTS))),
+            self.problem.prices,
+            fruit_before_kg_m2=float(self._fruit_before(candidate.outputs)),
+            co2_before_kg_m2=self.problem.co2_used_kg_m2,
+        )
+        outside = np.count_nonzero(np.maximum(*self._breaches(candidate.outputs)) > _UNMEASURABLE)
+        return Plan(table, predicted, seasons_evaluated, int(outside))
+
+    def _fruit_before(self, outputs: Floats) -> Floats | float:
+        return outputs[0, ..., _FRUIT] if self._fruit_picked is None else self._fruit_picked
+
+    def _breaches(self, outputs: Floats) -> tuple[Floats, Floats]:
+        return self.problem.limits.breaches(outputs[:, _AIR_TEMP], outputs[:, _AIR_RH])
+
+
+def _rule_table(problem: Problem) -> pd.DataFrame:
+    """The problem's weather with the rule's actions, as exactly the columns `DRIVERS`."""
+    weather = problem.weather
+    if not 0 < len(weather) <= MAX_DAYS * 24:
+        raise InputError(
+            f"the weather has {len(weather)} hours, and a plan covers 1 hour to {MAX_DAYS} days"
+        )
+    if (jumps := weather.index[1:] - weather.index[:-1] != pd.Timedelta(hours=1)).any():
+        raise InputError(f"the weather lacks the hour after {weather.index[jumps.argmax()]}")
+    low, high = POSSIBLE_RANGES["stems_per_m2"]
+    if not low <= problem.stems_per_m2 <= high:
+        raise InputError(f"stems_per_m2 is {problem.stems_per_m2}: give {low:g} to {high:g}")
+    weather = weather.reindex(columns=list(WEATHER))
+    return complete_drivers(
+        weather.join(rule_actions(weather)).assign(stems_per_m2=problem.stems_per_m2)
+    )

@@ -1,0 +1,1 @@
+"""Soft actor-critic: a policy learnt once over many weathers, and then only run."""

@@ -1,0 +1,82 @@
+"""What the actor sees and what it sets. Training and planning share this, so they cannot differ.
+
+The actor sees a model's outputs rather than its state, so it also runs on a twin that it has not
+met, such as one fitted to a grower's logs.
+"""
+
+import numpy as np
+import pandas as pd
+
+from growtwin.greenhouse.columns import DEFAULT_IRRIGATION, OUTPUTS
+from growtwin.greenhouse.engine import Floats
+from growtwin.planning.limits import DEFAULT_LIMITS
+from growtwin.planning.objective import VENT_OFFSETS_C, Objective
+
+# Each with the centre and the spread that bring it near -1 to 1.
+_KNOWN_AHEAD = {
+    "radiation_w_m2": (150.0, 200.0),
+    "outside_temp_c": (8.0, 6.0),
+    "outside_rh_pct": (80.0, 15.0),
+    "wind_m_s": (4.5, 3.0),
+    "daylight": (0.5, 0.5),
+    "radiation_next_day_w_m2": (120.0, 90.0),
+    "hour_sin": (0.0, 0.7),
+    "hour_cos": (0.0, 0.7),
+    "days_left": (80.0, 45.0),
+    "final_weeks": (0.3, 0.3),
+    "electricity_eur_kwh": (0.065, 0.02),
+}
+_LAST_HOUR = {
+    "air_temp_c": (19.0, 4.0),
+    "air_rh_pct": (78.0, 10.0),
+    "lai": (2.5, 1.0),
+    "plant_load_per_m2": (400.0, 250.0),
+}
+OBSERVATIONS = (*_KNOWN_AHEAD, *_LAST_HOUR)
+CONTROLS = ("temp_setpoint_c", "co2_setpoint_ppm", "lamps", "vent_offset_c")
+
+_CENTRE, _SPREAD = np.array([*_KNOWN_AHEAD.values(), *_LAST_HOUR.values()]).T
+_LAST_HOUR_COLUMNS = [OUTPUTS.index(name) for name in _LAST_HOUR]
+_LOW, _HIGH = np.array(
+    [
+        (DEFAULT_LIMITS.temp_setpoint_min_c, DEFAULT_LIMITS.temp_setpoint_max_c),
+        (DEFAULT_LIMITS.co2_setpoint_min_ppm, DEFAULT_LIMITS.co2_setpoint_max_ppm),
+        (0.0, 1.0),
+        VENT_OFFSETS_C,
+    ]
+).T
+# Further out than this the actor has seen nothing, and its guess would be wild.
+_CLIP = 4.0
+
+
+def known_ahead(objective: Objective) -> Floats:
+    """The part of each hour's observation that no action changes."""
+    table = objective.table
+    angle = objective.times.hour.to_numpy() * (2 * np.pi / 24)
+    days_left = np.arange(objective.hours, 0, -1) / 24
+    next_day = pd.api.indexers.FixedForwardWindowIndexer(window_size=24)
+    sun = table["radiation_w_m2"]
+    known = table.assign(
+        daylight=np.tanh(sun / 50),
+        radiation_next_day_w_m2=sun.rolling(next_day, min_periods=1).mean(),
+        hour_sin=np.sin(angle),
+        hour_cos=np.cos(angle),
+        days_left=days_left,
+        final_weeks=np.exp(-days_left / 14),
+        electricity_eur_kwh=objective.electricity_eur_kwh,
+    )
+    return known[list(_KNOWN_AHEAD)].to_numpy(float)
+
+
+def observe(known: Floats, last_outputs: Floats) -> Floats:
+    """Observations from rows of `known_ahead` and the model's outputs in the hour before."""
+    raw = np.hstack([known, last_outputs[:, _LAST_HOUR_COLUMNS]])
+    return ((raw - _CENTRE) / _SPREAD).clip(-_CLIP, _CLIP).astype(np.float32)
+
+
+def to_actions(controls: Floats) -> Floats:
+    """Rows of `ACTIONS` from the actor's rows of -1 to 1. Irrigation stays on, as in the rule."""
+    temp, co2, lamps, vent_offset = (_LOW + (_HIGH - _LOW) * (controls + 1) / 2).T
+    return np.stack(
+        [temp, co2, lamps, np.full_like(temp, DEFAULT_IRRIGATION), temp + vent_offset], axis=1
+    )

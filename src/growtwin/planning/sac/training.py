@@ -1,0 +1,118 @@
+"""Trains the actor with stable-baselines3 and exports it to ONNX."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from stable_baselines3 import SAC
+from stable_baselines3.common.logger import Logger
+
+from growtwin.greenhouse.climates import random_weather, training_years
+from growtwin.greenhouse.columns import WEATHER
+from growtwin.greenhouse.economics import Prices
+from growtwin.greenhouse.engine import Engine
+from growtwin.planning.objective import Objective
+from growtwin.planning.problem import Problem
+from growtwin.planning.sac.actor import Actor, Manifest, policy_of, roll_out
+from growtwin.planning.sac.environment import GreenhouseEnv, Season
+from growtwin.planning.sac.interface import CONTROLS, OBSERVATIONS
+
+_GREENHOUSES = 32
+_ROUNDS = 8
+_SCORED_SEASONS = 3
+
+
+def varied_problems(
+    data: Path, model: Engine, prices: Prices, count: int, seed: int
+) -> list[Problem]:
+    """Seasons of many lengths and climates, from the public weather that is kept for training."""
+    random, years = np.random.default_rng(seed), training_years(data)
+    problems = []
+    for _ in range(count):
+        # Only the hour of the day matters, as prices by date are left to the other planners.
+        hours = 24 * int(random.integers(140, 181))
+        times = pd.date_range("2001-01-01", periods=hours, freq="h", tz="UTC", name="time")
+        weather = pd.DataFrame(random_weather(years, hours, random), times, list(WEATHER))
+        problems.append(Problem(weather, model, prices))
+    return problems
+
+
+def train(
+    problems: Sequence[Problem],
+    steps: int,
+    seed: int,
+    trained_on: str,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> Actor:
+    """The best actor seen in `steps` gradient steps, each after an hour in every greenhouse.
+
+    The potential is linear in the state, so it is true only near the path that it was taken from.
+    It starts from the rule's path, and each round moves some seasons to the actor's own.
+    """
+    torch.set_num_threads(1)
+    objectives = [Objective(problem) for problem in problems]
+    seasons = [Season.along(objective, objective.rule) for objective in objectives]
+    environment = GreenhouseEnv(seasons, _GREENHOUSES, seed)
+    learner = SAC(
+        "MlpPolicy",
+        environment,
+        learning_rate=2e-3,
+        buffer_size=200_000,
+        learning_starts=min(steps, 500) * _GREENHOUSES // 2,
+        # The potential carries the distant future, so only the next few hours are left to learn.
+        gamma=0.7,
+        tau=0.02,
+        ent_coef="auto_0.1",
+        target_entropy=-6.0,
+        policy_kwargs={"net_arch": [64, 64]},
+        seed=seed,
+        device="cpu",
+    )
+    # The default logger leaves a folder among the temporary files.
+    learner.set_logger(Logger(None, []))
+    graphs, curve = [], []
+    for done in range(1, _ROUNDS + 1):
+        learner.learn(steps // _ROUNDS * _GREENHOUSES, reset_num_timesteps=done == 1)
+        graphs.append(export(learner))
+        policy, leads = policy_of(graphs[-1]), []
+        for objective in objectives[:_SCORED_SEASONS]:
+            both = np.stack([roll_out(objective, policy), objective.rule], axis=1)
+            leads.append(np.subtract(*objective.evaluate(both)[0]))
+        curve.append((steps // _ROUNDS * done, round(float(np.mean(leads)), 4)))
+        on_progress(done / _ROUNDS)
+    graph = graphs[int(np.argmax([lead for _, lead in curve]))]
+    manifest = Manifest(
+        format_version=1,
+        observations=OBSERVATIONS,
+        controls=CONTROLS,
+        graph_sha256=hashlib.sha256(graph).hexdigest(),
+        trained_on=trained_on,
+        seed=seed,
+        curve=tuple(curve),
+    )
+    return Actor(graph, manifest)
+
+
+def export(learner: SAC) -> bytes:
+    """The actor's most likely action as an ONNX graph: ReLU layers, then tanh."""
+    actor = learner.actor
+    layers = [part for part in (*actor.latent_pi, actor.mu) if isinstance(part, torch.nn.Linear)]
+    nodes, weights, signal = [], [], "observations"
+    for index, layer in enumerate(layers):
+        names = [f"weight{index}", f"bias{index}"]
+        for name, values in zip(names, (layer.weight, layer.bias), strict=True):
+            weights.append(numpy_helper.from_array(values.detach().numpy(), name))
+        nodes.append(helper.make_node("Gemm", [signal, *names], [f"sum{index}"], transB=1))
+        kind, signal = ("Tanh", "controls") if layer is actor.mu else ("Relu", f"layer{index}")
+        nodes.append(helper.make_node(kind, [f"sum{index}"], [signal]))
+    given, returned = (
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["count", len(columns)])
+        for name, columns in (("observations", OBSERVATIONS), ("controls", CONTROLS))
+    )
+    graph = helper.make_graph(nodes, "actor", [given], [returned], weights)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    return bytes(model.SerializeToString())
