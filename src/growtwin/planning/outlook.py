@@ -16,14 +16,9 @@ def season_outlook(
     normals: Sequence[MonthlyNormal] | None = None,
 ) -> pd.DataFrame:
     """A weather table for exactly `times`. Typical weather also fills holes in the forecast."""
-    typical = typical_weather(times, latitude_deg, longitude_deg, normals).filter(WEATHER)
+    typical = typical_weather(times, latitude_deg, longitude_deg, normals)
     if forecast is None or forecast.empty:
         return typical
     known = forecast.tz_convert(times.tz).filter(WEATHER)
     known = known[~known.index.duplicated(keep="last")].reindex(typical.index)
-    outlook = known.combine_first(typical)
-    if "sky_temp_c" in typical:
-        # A typical sky does not go with forecast air. Left unknown, it is estimated from that air.
-        forecast_air = known.reindex(columns=["outside_temp_c"])["outside_temp_c"].notna()
-        outlook.loc[forecast_air, "sky_temp_c"] = known.get("sky_temp_c", float("nan"))
-    return outlook.filter(WEATHER)
+    return known.combine_first(typical).filter(WEATHER)

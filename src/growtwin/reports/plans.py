@@ -1,0 +1,78 @@
+"""Plots that compare plans."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from growtwin.files.output import replacing
+from growtwin.greenhouse.economics import DEFAULT_PRICES, Prices, hourly_accounts
+
+_PROFIT_LABEL = "profit (€/m²)"
+_SETPOINT_LABELS = {
+    "temp_setpoint_c": "heating (°C)",
+    "vent_setpoint_c": "vents (°C)",
+    "co2_setpoint_ppm": "CO2 (ppm)",
+}
+
+Curve = Sequence[tuple[float, float]]
+
+
+def plot_training(searches: Mapping[str, Curve], actor: Curve, path: Path) -> None:
+    """Each search's best profit by CPU seconds, and the actor's lead by gradient steps."""
+    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    for name, curve in searches.items():
+        left.step(*zip(*curve, strict=True), where="post", label=name)
+    left.set(xscale="log", xlabel="CPU time (s)", ylabel=_PROFIT_LABEL, title="Search, on the twin")
+    left.legend()
+    right.plot(*zip(*actor, strict=True), "o-", color="C2")
+    right.axhline(0, color="grey", linewidth=0.8)
+    right.set(xlabel="gradient steps", ylabel="lead over rule (€/m²)", title="sac, on the twin")
+    _save(figure, path)
+
+
+def plot_profit(
+    seasons: Mapping[str, pd.DataFrame], title: str, path: Path, prices: Prices = DEFAULT_PRICES
+) -> None:
+    """The profit so far of simulated seasons, day by day."""
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    axes = figure.subplots()
+    for name, table in seasons.items():
+        profit = hourly_accounts(table, prices)["profit_eur_m2"].cumsum()
+        axes.plot(_days(table), profit, label=f"{name}: {profit.iloc[-1]:.2f}")
+    axes.axhline(0, color="grey", linewidth=0.8)
+    axes.set(xlabel="days from planting", ylabel=f"cumulative {_PROFIT_LABEL}", title=title)
+    axes.legend()
+    _save(figure, path)
+
+
+def plot_setpoints(plans: Mapping[str, pd.DataFrame], first_day: int, path: Path) -> None:
+    """Five days of plans for the same weather, under its sunshine."""
+    figure = Figure(figsize=(10, 8), layout="constrained")
+    sun, *dials, lamps = figure.subplots(2 + len(_SETPOINT_LABELS), 1, sharex=True)
+    hours = slice(24 * first_day, 24 * (first_day + 5))
+    weather = next(iter(plans.values()))
+    days = _days(weather)[hours]
+    sun.fill_between(days, weather["radiation_w_m2"].iloc[hours], step="post", color="gold")
+    sun.set_ylabel("sun (W/m²)")
+    for row, (name, table) in enumerate(plans.items()):
+        for axes, (column, label) in zip(dials, _SETPOINT_LABELS.items(), strict=True):
+            axes.step(days, table[column].iloc[hours], where="post", label=name)
+            axes.set_ylabel(label)
+        lit = days[table["lamps"].iloc[hours].to_numpy() > 0]
+        lamps.broken_barh([(day, 1 / 24) for day in lit], (row - 0.35, 0.7), color=f"C{row}")
+    lamps.set_yticks(range(len(plans)), list(plans))
+    lamps.set(xlabel="days from planting", ylabel="lamps on")
+    figure.legend(*dials[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    _save(figure, path)
+
+
+def _days(table: pd.DataFrame) -> pd.Index:
+    return pd.RangeIndex(len(table)) / 24
+
+
+def _save(figure: Figure, path: Path) -> None:
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=90)
