@@ -9,6 +9,10 @@ from growtwin.greenhouse.columns import POSSIBLE_RANGES
 HOUR = pd.Timedelta(hours=1)
 MAX_YEARS = 50
 
+# Not a column of the table: with the outside temperature it gives `sky_temp_c`.
+NET_LONGWAVE = "net_longwave_w_m2"
+_RANGES = POSSIBLE_RANGES | {NET_LONGWAVE: (-300.0, 100.0)}
+
 # Sound sensors stray this far: a pyranometer at night or at a cloud's edge, a hygrometer in fog.
 _SENSOR_SLACK = {
     "radiation_w_m2": (30.0, 500.0),
@@ -18,18 +22,12 @@ _SENSOR_SLACK = {
 }
 
 
-def possible(column: str, values: pd.Series) -> pd.Series:
-    """Whether each value can be true of the season table's `column`. An unknown value can."""
-    low, high = POSSIBLE_RANGES[column]
-    below, above = _SENSOR_SLACK.get(column, (1e-6, 1e-6))
-    return values.isna() | values.between(low - below, high + above)
-
-
 def checked(sheet: Sheet, column: str, values: pd.Series, advice: str = "") -> pd.Series:
     """`values`, indexed by row, brought within the range of `column` or refused."""
-    low, high = POSSIBLE_RANGES[column]
-    if not (fine := possible(column, values)).all():
-        row = fine.idxmin()
+    low, high = _RANGES[column]
+    below, above = _SENSOR_SLACK.get(column, (1e-6, 1e-6))
+    if (impossible := (values < low - below) | (values > high + above)).any():
+        row = impossible.idxmax()
         raise sheet.error(
             row,
             f"{column} is {values[row]:g}, outside {low:g} to {high:g}: "

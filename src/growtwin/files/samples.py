@@ -13,16 +13,19 @@ _HOUR_S = 3600.0
 
 
 def hourly_means(
-    samples: pd.DataFrame, stamp: Stamp = "start", held: frozenset[str] = frozenset()
+    samples: pd.DataFrame,
+    stamp: Stamp = "start",
+    held: frozenset[str] = frozenset(),
+    held_until: pd.Timestamp | None = None,
 ) -> pd.DataFrame:
     """Means weighted by time, of samples in order of time. Under half an hour's worth is unknown.
 
     A sample stands for the interval that starts or ends at its time, as `stamp` says. The `held`
-    columns are logged only when they change, so their values stand until the next one.
+    columns are logged only when they change, so their values stand until the next or `held_until`.
     """
     times = pd.DatetimeIndex(samples.index)
     first = times[0] - pd.Timedelta(minutes=60 + times[0].minute, seconds=times[0].second)
-    hours = pd.date_range(first, times[-1], freq="h", name="time", unit="us")
+    hours = pd.date_range(first, held_until or times[-1], freq="h", name="time", unit="us")
     at_s = (times - first).total_seconds().to_numpy()
     edges_s = np.arange(len(hours) + 1) * _HOUR_S
     means = {}

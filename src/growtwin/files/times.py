@@ -65,7 +65,7 @@ def times(
         raise sheet.error(
             row, f"{name} has no offset from UTC: name its clock, as in --timezone Europe/Amsterdam"
         )
-    instants = localize(wall, time_zone(timezone))
+    instants = _localize(wall, time_zone(timezone))
     values = sheet.cells[instants.isna()].apply(lambda cells: cells.str.contains(r"\d"))
     if (filled := values.sum(axis=1) > 1 + (date_column in sheet)).any():
         row = filled.idxmax()
@@ -82,13 +82,15 @@ def dates(sheet: Sheet, name: str = "date", date_order: DateOrder | None = None)
     return _wall_clock(sheet, name, date_order, name)[0].dt.date
 
 
-def localize(wall: pd.Series, zone: tzinfo) -> pd.Series:
+def _localize(wall: pd.Series, zone: tzinfo) -> pd.Series:
     """Put clock times in a zone. In autumn's repeated hour, the rows' order tells which pass."""
     newest_first = (wall.diff() < pd.Timedelta(0)).mean() > 0.5
     ordered = wall[::-1] if newest_first else wall
     twice = ordered[ordered.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").isna()]
     day = twice.dt.normalize()
-    turned_back = (twice.groupby(day).diff() <= pd.Timedelta(0)).groupby(day).cummax()
+    # A spreadsheet that was sorted by time has the two passes interleaved.
+    turned_back = (twice.groupby(day).diff() < pd.Timedelta(0)).groupby(day).cummax()
+    turned_back |= twice.duplicated() & ~turned_back.groupby(day).transform("any")
     first_pass = ~turned_back.reindex(wall.index, fill_value=False).to_numpy(bool)
     return wall.dt.tz_localize(zone, ambiguous=first_pass, nonexistent="NaT")
 

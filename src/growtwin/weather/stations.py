@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from growtwin.errors import InputError
-from growtwin.files.hours import HOUR, by_time, checked, hourly_rows
+from growtwin.files.hours import HOUR, NET_LONGWAVE, by_time, checked, hourly_rows
 from growtwin.files.numbers import numbers
 from growtwin.files.samples import hourly_means
 from growtwin.files.sheet import Sheet, column_key, read_matching, read_sheet
@@ -43,7 +43,7 @@ def read_station(path: Path, timezone: str | None, date_order: DateOrder | None)
         {ours: checked(sheet, ours, numbers(sheet, name)) for ours, name in names.items()}
     )
     if "Pyrgeo" in sheet and "sky_temp_c" not in values:
-        net_w_m2 = numbers(sheet, "Pyrgeo", -300, 100)
+        net_w_m2 = checked(sheet, NET_LONGWAVE, numbers(sheet, "Pyrgeo"))
         values["sky_temp_c"] = sky_temp_from_net_longwave_c(net_w_m2, values["outside_temp_c"])
     if "filled" in sheet:
         values["filled"] = numbers(sheet, "filled", 0, 1)
