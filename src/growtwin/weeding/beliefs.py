@@ -1,7 +1,7 @@
 """What the planner has learnt from the robots' readings.
 
 All of it lies in three record arrays, so that the kernels can read it and a checkpoint can store
-it as it is. Changing one of these types changes the stored format: see checkpoint.py.
+it as it is. Changing one of these types changes the stored format: see field_state.py.
 """
 
 import math
@@ -94,6 +94,11 @@ class Beliefs:
         growth, emergence = self.parameters.growth_in_s, self.parameters.emergence_per_s
         return _observe(self.cells, self.totals, readings, growth, emergence)
 
+    def assume_cleared(self, cells: NDArray[np.int64], now_s: float) -> None:
+        """Note cells that were cleared without a reading. That says nothing about emergence."""
+        self.cells["cleared_s"][cells] = self.cells["read_s"][cells] = now_s
+        self.cells["count"][cells] = self.cells["height_in"][cells] = 0
+
     def finish_job(self, row: int, reward_in: float) -> range:
         """Close a job whose readings are in. Returns the rows whose beliefs it renewed."""
         sight = self.parameters.sight_rows
@@ -108,9 +113,9 @@ class Beliefs:
         ages_s = np.maximum(0, now_s - self.cells["read_s"])
         return self.cells["height_in"] + self.parameters.growth_in_s * ages_s
 
-    def escaped(self) -> NDArray[np.bool_]:
+    def escaped(self, cells: slice = slice(None)) -> NDArray[np.bool_]:
         """The cells last seen too tall. One false reading is undone by the next true one."""
-        return self.cells["height_in"] >= self.parameters.escape_height_in
+        return self.cells["height_in"][cells] >= self.parameters.escape_height_in
 
 
 @njit(cache=True)

@@ -40,7 +40,7 @@ def predict(
         reward_in = stay_s = 0.0
         for cell in cells[first_cell[row] : first_cell[row + 1]]:
             if cell["height_in"] < escape_height_in:
-                age_s = now_s - cell["read_s"] if aged[row] else 0.0
+                age_s = max(0.0, now_s - cell["read_s"]) if aged[row] else 0.0
                 reward_in += cell["height_in"] + growth_in_s * age_s
                 stay_s += min(max_stay_s, kill_s * (cell["count"] + rate_per_s * age_s))
         rewards_in[row], stays_s[row] = reward_in, stay_s

@@ -1,0 +1,132 @@
+"""What the coordinator is told and what it answers. Times are Unix seconds."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from growtwin.errors import InputError
+from growtwin.weeding import planners
+from growtwin.weeding.layout import Layout, Place, grid
+from growtwin.weeding.parameters import Parameters, check_range
+
+MAX_CLOCK_ERROR_S = 60.0
+_MAX_HEIGHT_IN = 200.0
+_MAX_WEEDS_PER_CELL = 100_000
+
+
+@dataclass(frozen=True)
+class Field:
+    layout: Layout = field(default_factory=grid)
+    parameters: Parameters = field(default_factory=Parameters)
+    planner: str = planners.DEFAULT
+    pace_days: float = 0.0
+    lease_s: float = 30.0  # how long a robot may go on without an answer
+    dock_row: int = 0  # robots charge at this row's end on headland 0
+    time_scale: float = 1.0  # simulated fields only: field seconds in one real second
+
+    def __post_init__(self) -> None:
+        if self.planner not in planners.LIVE_PLANNERS:
+            choices = ", ".join(planners.LIVE_PLANNERS)
+            raise InputError(f"planner {self.planner!r} cannot run a live fleet; choose {choices}")
+        check_range("pace_days", self.pace_days, 0, 366)
+        check_range("lease_s", self.lease_s, 1, 3600)
+        check_range("time_scale", self.time_scale, 1, 1e6)
+        self.check_row(self.dock_row, "dock_row")
+
+    def check_row(self, row: int, place: str) -> None:
+        if not 0 <= row < self.layout.row_count:
+            last = self.layout.row_count - 1
+            raise InputError(f"{place}: there is no row {row}; the field has rows 0 to {last}")
+
+
+class Reading(NamedTuple):
+    row: int
+    cell: int  # counted along the row from headland 0
+    weed_count: int
+    height_in: float
+    cleared: bool
+    time_s: float
+
+
+class Outcome(Enum):
+    WORKING = auto()
+    FINISHED = auto()  # every cell that could be cleared was
+    RELEASED = auto()  # the robot has left the row undone
+
+
+class Availability(Enum):
+    READY = auto()
+    RESTING = auto()  # present, but takes no row
+    LEAVING = auto()
+
+
+@dataclass(frozen=True)
+class Report:
+    robot_id: str
+    time_s: float  # by the robot's clock
+    fence: int = 0  # of the lease that `outcome` is about
+    outcome: Outcome = Outcome.WORKING
+    availability: Availability = Availability.READY
+    place: Place | None = None
+    battery_s: float | None = None  # how long the robot can still work at full load
+    readings: tuple[Reading, ...] = ()
+
+
+class Wait(Enum):
+    """Why a robot has no row."""
+
+    NO_FREE_ROW = auto()
+    PACED = auto()
+    LOW_BATTERY = auto()
+    PAUSED = auto()
+    ROW_BLOCKED = auto()
+    STALLED = auto()
+    RESTING = auto()
+    ABSENT = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    fence: int
+    row: int
+    headland: int  # to enter from
+    cells: NDArray[np.int64]  # still to be weeded, in driving order
+    expire_s: float  # by the robot's own clock
+
+
+@dataclass(frozen=True)
+class Command:
+    """All that a robot should be doing now. Each one replaces the one before."""
+
+    robot_id: str
+    order: Assignment | Wait
+
+
+def check_report(report: Report, field: Field, now_s: float) -> None:
+    """Refuse what cannot be true. Readings that are merely wrong pass."""
+    if not 0 < report.time_s <= now_s + MAX_CLOCK_ERROR_S:
+        raise InputError(
+            f"time is {report.time_s - now_s:+.0f} s from the coordinator's; set the robot's clock"
+        )
+    if report.place is not None:
+        field.check_row(report.place.row, "position")
+    if report.battery_s is not None:
+        check_range("the battery's runtime", report.battery_s, 0, 1e9)
+    row_cells = field.layout.row_cells.tolist()
+    for index, (row, cell, count, height_in, _, time_s) in enumerate(report.readings):
+        if not 0 <= row < len(row_cells):
+            field.check_row(row, f"readings[{index}]")
+        if not 0 <= cell < row_cells[row]:
+            fault = f"there is no such cell; the row has cells 0 to {row_cells[row] - 1}"
+        elif not 0 <= count <= _MAX_WEEDS_PER_CELL:
+            fault = f"weed_count is {count}; it must be from 0 to {_MAX_WEEDS_PER_CELL}"
+        elif not 0 <= height_in <= _MAX_HEIGHT_IN:
+            fault = f"height_in is {height_in:g}; it must be from 0 to {_MAX_HEIGHT_IN:g}"
+        elif not 0 < time_s <= report.time_s:
+            fault = "its time is not between 1970 and that of the report"
+        else:
+            continue
+        raise InputError(f"readings[{index}] (row {row}, cell {cell}): {fault}")

@@ -1,0 +1,43 @@
+"""How a field stands, by the coordinator's beliefs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from growtwin.weeding.field_state import FieldState
+
+
+@dataclass(frozen=True, eq=False)
+class Status:
+    heights_in: NDArray[np.float64]  # of each cell
+    escaped_count: int
+    coverage: float  # the share of cells cleared within the time that a weed takes to escape
+    row_height_in: NDArray[np.float64]  # of each row's tallest weed that has not escaped
+    row_time_left_s: NDArray[np.float64]  # until that weed escapes, in real seconds
+
+
+def field_status(state: FieldState, now_s: float) -> Status:
+    beliefs, layout, parameters = state.beliefs, state.field.layout, state.field.parameters
+    field_s = state.field_time_s(now_s)
+    escaped = beliefs.escaped()
+    read_in = beliefs.heights_in(field_s)
+    possible_in = parameters.growth_in_s * np.maximum(0, field_s - beliefs.cells["cleared_s"])
+    heights_in = np.where(escaped, read_in, np.minimum(read_in, possible_in))
+
+    # One reading taller than a weed can have grown is noise. A whole row of them is not: weeds
+    # then grow faster than the field's parameters say, and the warning must come earlier.
+    starts = layout.first_cell[:-1]
+    tallest_in = np.maximum.reduceat(np.where(escaped, 0, heights_in), starts)
+    typical_in = np.add.reduceat(np.where(escaped, 0, read_in), starts) / layout.row_cells
+    row_height_in = np.maximum(tallest_in, typical_in)
+    left_s = np.maximum(0, parameters.escape_height_in - row_height_in) / parameters.growth_in_s
+
+    was_cleared = beliefs.cells["cleared_s"] > 0
+    return Status(
+        heights_in=heights_in,
+        escaped_count=int(escaped.sum()),
+        coverage=float((was_cleared & (possible_in < parameters.escape_height_in)).mean()),
+        row_height_in=row_height_in,
+        row_time_left_s=left_s / state.field.time_scale,
+    )
