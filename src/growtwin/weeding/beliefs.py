@@ -61,14 +61,17 @@ class Beliefs:
         self.cells["read_s"] = self.cells["cleared_s"] = -parameters.head_start_s
         self.rows["handed_out_s"] = -parameters.head_start_s
         self.totals["delay_bins"] = self.totals["old_delay_bins"] = 1
+        # Views, because looking a field up costs more than most of what is done with it.
         self._total = self.totals[0]
+        self._killed, self._watched_s = self.totals["killed"], self.totals["watched_s"]
 
     @property
     def mean_rate_per_s(self) -> float:
         """How often a weed emerges in the average cell."""
-        if self._total["watched_s"] <= 0:
+        watched_s = self._watched_s.item()
+        if watched_s <= 0:
             return TYPICAL_SEEDS_PER_CELL * self.parameters.emergence_per_s
-        return max(self._total["killed"], 1.0) / self._total["watched_s"]
+        return max(self._killed.item(), 1.0) / watched_s
 
     @property
     def mean_reward_in(self) -> float:

@@ -73,8 +73,10 @@ def log_gittins(reward_in: NDArray, duration_s: NDArray, discount_per_hour: floa
 
 @njit(cache=True)
 def _chernoff_bound(below_best: NDArray, divergence: float, log_eta: float) -> float:
-    eta = math.exp(log_eta)
-    return (math.log(np.exp(eta * below_best).mean()) + divergence) / eta
+    eta, total = math.exp(log_eta), 0.0
+    for reward in below_best:
+        total += math.exp(eta * reward)
+    return (math.log(total / len(below_best)) + divergence) / eta
 
 
 @njit(cache=True)

@@ -112,12 +112,14 @@ def _gittins(beliefs: Beliefs, turn: Turn, *, aged: bool, evar: bool) -> _Scores
     )
     if not aged:  # of rows that look clean, prefer the one that has waited longest
         reward_in = np.where(reward_in, reward_in, 1e-12 * (turn.now_s - rows["handed_out_s"]))
-    if not seen.all():
+    if np.count_nonzero(seen) < len(seen):
         revealed = indices.rows_revealed(seen, turn.leased, sight)
         reward_in = np.where(seen, reward_in, beliefs.mean_reward_in * np.maximum(1, revealed))
     if evar:
-        bonus_in = indices.evar_excess(beliefs.recent_rewards_in, beliefs.information_gain)
-        reward_in += bonus_in * indices.rows_revealed(rows["fresh"], turn.leased, sight)
+        stale = indices.rows_revealed(rows["fresh"], turn.leased, sight)
+        if np.count_nonzero(stale):
+            rewards_in = beliefs.recent_rewards_in
+            reward_in += stale * indices.evar_excess(rewards_in, beliefs.information_gain)
     duration_s = _drive_s(beliefs, turn) + stay_s
     return indices.log_gittins(reward_in, duration_s, parameters.discount_per_hour)
 
@@ -170,6 +172,7 @@ _SCORES: dict[str, Callable[[Beliefs, Turn], _Scores]] = {
 }
 PLANNERS = tuple(_SCORES)
 MOWERS = ("mower", "mower-shuttle")
+IGNORE_READINGS = (*MOWERS, "round-robin", "gittins-full")
 # A live fleet has no fixed blocks and no view of the truth.
 LIVE_PLANNERS = tuple(name for name in PLANNERS if name not in (*MOWERS, "gittins-full"))
 # An index may favour a row that was just done, and waiting for that one would starve the others.

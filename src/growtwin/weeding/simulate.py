@@ -160,8 +160,10 @@ class _Fleet:
 
     def _report(self, robot: int, readings: NDArray[np.void]) -> None:
         row = self._places[robot].row
+        self._leased[row] = False
+        if self._planner in planners.IGNORE_READINGS:
+            return
         readings = self._world.with_sightings(row, readings)
         if self._scenario.noise:
             readings = with_noise(readings, self._scenario.noise, self._random)
         self._beliefs.finish_job(row, self._beliefs.observe(readings))
-        self._leased[row] = False

@@ -206,7 +206,8 @@ def _look_aside(
     report: NDArray,
 ) -> int:
     count = len(readings)
-    report[:count] = readings
+    for index, reading in enumerate(readings):
+        report[index] = reading
     for other in range(max(0, row - sight), min(len(offset_cells), row + sight + 1)):
         if other == row:
             continue
