@@ -3,7 +3,9 @@
 import pandas as pd
 
 from growtwin.errors import InputError
-from growtwin.files.sheet import Sheet
+from growtwin.files.numbers import numbers
+from growtwin.files.sheet import Sheet, column_key
+from growtwin.files.units import in_table_unit
 from growtwin.greenhouse.columns import POSSIBLE_RANGES
 
 HOUR = pd.Timedelta(hours=1)
@@ -20,6 +22,14 @@ _SENSOR_SLACK = {
     "outside_rh_pct": (0.0, 5.0),
     "air_rh_pct": (0.0, 5.0),
 }
+
+
+def measured(sheet: Sheet, name: str, column: str, unit: str = "") -> pd.Series:
+    """The sheet's column `name` as the table's `column`, from `unit` or that in the units row."""
+    values = numbers(sheet, name)
+    if unit := unit or sheet.units.get(column_key(name), ""):
+        values = in_table_unit(column, values, unit, sheet.source)
+    return checked(sheet, column, values, f"is {name} really in {unit}?" if unit else "")
 
 
 def checked(sheet: Sheet, column: str, values: pd.Series, advice: str = "") -> pd.Series:
@@ -61,9 +71,17 @@ def every_hour(table: pd.DataFrame) -> pd.DataFrame:
     return table.reindex(hours)
 
 
+def _between_hours(starts: pd.Series) -> pd.Series:
+    return (starts - starts.min()) % HOUR > pd.Timedelta(0)
+
+
+def is_hourly(starts: pd.Series) -> bool:
+    return not _between_hours(starts).any()
+
+
 def hourly_rows(sheet: Sheet, values: pd.DataFrame, starts: pd.Series) -> pd.DataFrame:
     """A table from rows that each cover the hour from `starts`."""
-    if (between := (starts - starts.min()) % HOUR > pd.Timedelta(0)).any():
+    if (between := _between_hours(starts)).any():
         row = between.idxmax()
         raise sheet.error(
             row,

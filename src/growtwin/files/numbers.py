@@ -9,7 +9,7 @@ from growtwin.files.sheet import Sheet
 
 _UNKNOWN = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "---", "----", "------")
 _SWITCHES = {"on": "1", "true": "1", "yes": "1", "off": "0", "false": "0", "no": "0"}
-_PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
+_PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
 
 
 def numbers(

@@ -4,28 +4,20 @@ It finds the header below any title, and keeps each cell as text beside its row 
 `numbers` and `times` can name the row of whatever they cannot read.
 """
 
-import csv
-import io
 import re
-import zipfile
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
 
 import pandas as pd
 
 from growtwin.errors import InputError
+from growtwin.files.rows import MAX_TITLE_ROWS, Row, open_rows
 
-MAX_BYTES = 500_000_000
 MAX_ROWS = 3_000_000
-_MAX_TITLE_ROWS = 200
 _ROWS_PER_CHUNK = 20_000
-_SEPARATORS = ",;\t|"
-
-_Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -37,6 +29,7 @@ class Sheet:
     header: tuple[str, ...]
     titles: tuple[tuple[str, ...], ...]
     separator: str
+    units: Mapping[str, str] = field(default_factory=dict)
 
     def __contains__(self, name: str) -> bool:
         return column_key(name) in self.cells
@@ -50,13 +43,21 @@ class Sheet:
         if missing := [name for name in names if name not in self]:
             raise InputError(f"{self.source}: no column {', '.join(missing)}")
 
+    def with_units_row(self) -> "Sheet":
+        """For a sheet of numbers: move a first row that holds none from `cells` to `units`."""
+        first = self.cells.iloc[0]
+        if len(self.cells) == 1 or first.str.match(r"\W?\d").any():
+            return self
+        units = {str(key): unit for key, unit in first.items() if unit.strip("-[]() ")}
+        return replace(self, cells=self.cells.iloc[1:], units=units)
+
     def error(self, row: object, cause: str) -> InputError:
         return InputError(f"{self.source}, row {row}: {cause}")
 
 
 def column_key(name: str) -> str:
     """What stays of a header without case, padding and punctuation: `% Time` is `time`."""
-    return "_".join(re.findall(r"[a-z0-9]+", name.lower().replace("²", "2").replace("₂", "2")))
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).lower()))
 
 
 def read_sheet(path: Path | str, columns: Collection[str]) -> Sheet:
@@ -74,8 +75,8 @@ def read_matching(
     def score(cells: list[str]) -> int:
         return sum(map(wanted, set(map(column_key, cells))))
 
-    with _open_rows(Path(path), score) as (rows, separator):
-        head = list(islice(rows, _MAX_TITLE_ROWS))
+    with open_rows(Path(path), score) as (rows, separator):
+        head = list(islice(rows, MAX_TITLE_ROWS))
         if not head:
             raise InputError(f"{source}: the file is empty")
         at = max(range(len(head)), key=lambda index: score(head[index][1]))
@@ -93,95 +94,29 @@ def read_matching(
             separator,
         )
         places = _column_places(sheet, head[at][0], wanted)
-        cells = _gather(sheet, _body(sheet, chain(head[at + 1 :], rows), head[at][1]), places)
+        headers = [cells for _, cells in head[: at + 1][-header_rows:]]
+        cells = _gather(sheet, _body(sheet, chain(head[at + 1 :], rows), headers), places)
     return replace(sheet, cells=cells)
 
 
-def read_headless(path: Path | str, places: dict[str, int], title_rows: int) -> Sheet:
-    """Read a format whose columns have places (from 0) instead of names."""
-    with _open_rows(Path(path), len) as (rows, separator):
-        titles = tuple(tuple(cells) for _, cells in islice(rows, title_rows))
-        sheet = Sheet(str(path), pd.DataFrame(), tuple(places), titles, separator)
+def read_headless(path: Path | str, places: dict[str, int], last_title: str) -> Sheet:
+    """Read a format whose columns have places (from 0), below the row that begins `last_title`."""
+    with open_rows(Path(path), len) as (rows, separator):
+        titles = []
+        for _, cells in islice(rows, MAX_TITLE_ROWS):
+            titles.append(tuple(cells))
+            if column_key(cells[0]) == column_key(last_title):
+                break
+        sheet = Sheet(str(path), pd.DataFrame(), tuple(places), tuple(titles), separator)
         padding = [""] * max(places.values())
-        cells = _gather(sheet, ((number, cells + padding) for number, cells in rows), places)
-    return replace(sheet, cells=cells)
+        body = _gather(sheet, ((number, cells + padding) for number, cells in rows), places)
+    return replace(sheet, cells=body)
 
 
-def first_rows(path: Path | str) -> list[str]:
-    """The top of a file with commas between its cells, by which to tell its format."""
-    with _open_rows(Path(path), len) as (rows, _):
-        return [",".join(cells) for _, cells in islice(rows, _MAX_TITLE_ROWS)]
-
-
-@contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """Open a text file, or the one file in a zip archive."""
-    _check_size(path, path.stat().st_size)
-    if path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            members = [
-                member
-                for member in archive.infolist()
-                if not member.is_dir() and not member.filename.startswith("__MACOSX/")
-            ]
-            if len(members) != 1:
-                raise InputError(f"{path}: the archive holds {len(members)} files, not one")
-            _check_size(path, members[0].file_size)
-            stream = archive.open(members[0])
-    else:
-        stream = path.open("rb")
-    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace", newline="") as text:
-        yield text
-
-
-def _check_size(path: Path, size_bytes: int) -> None:
-    if size_bytes > MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
-
-
-@contextmanager
-def _open_rows(
-    path: Path, score: Callable[[list[str]], int]
-) -> Iterator[tuple[Iterator[_Row], str]]:
-    """Yield the rows that are not empty, and the separator under which a row scores highest."""
-    try:
-        if reader := {".xlsx": _workbook_rows, ".parquet": _parquet_rows}.get(path.suffix.lower()):
-            _check_size(path, path.stat().st_size)
-            with closing(reader(path)) as rows:
-                yield _not_empty(rows), ""
-            return
-        with open_text(path) as text:
-            head = list(islice(text, _MAX_TITLE_ROWS))
-            separator = max(
-                _SEPARATORS,
-                key=lambda mark: max(map(score, csv.reader(head, delimiter=mark)), default=0),
-            )
-            lines = csv.reader(chain(head, text), delimiter=separator, skipinitialspace=True)
-            yield _not_empty((lines.line_num, cells) for cells in lines), separator
-    except (csv.Error, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: cannot be read: {error}") from error
-
-
-def _not_empty(rows: Iterable[_Row]) -> Iterator[_Row]:
-    return (row for row in rows if "".join(row[1]).strip())
-
-
-def _workbook_rows(path: Path) -> Generator[_Row, None, None]:
-    import openpyxl
-
-    with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-        for number, values in enumerate(book.worksheets[0].iter_rows(values_only=True), 1):
-            yield number, ["" if value is None else str(value) for value in values]
-
-
-def _parquet_rows(path: Path) -> Generator[_Row, None, None]:
-    import pyarrow.parquet
-
-    with pyarrow.parquet.ParquetFile(path) as file:
-        yield 0, file.schema_arrow.names
-        records = chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(4096))
-        for number, record in enumerate(records, 1):
-            yield number, ["" if value is None else str(value) for value in record.values()]
+def keys_at_top(path: Path | str) -> set[str]:
+    """The key of each cell in a file's first rows, by which to tell its format."""
+    with open_rows(Path(path), len) as (rows, _):
+        return {column_key(cell) for _, cells in islice(rows, MAX_TITLE_ROWS) for cell in cells}
 
 
 def _column_places(sheet: Sheet, row: int, wanted: Callable[[str], bool]) -> dict[str, int]:
@@ -192,18 +127,20 @@ def _column_places(sheet: Sheet, row: int, wanted: Callable[[str], bool]) -> dic
     return places
 
 
-def _body(sheet: Sheet, rows: Iterable[_Row], header: list[str]) -> Iterator[_Row]:
+def _body(sheet: Sheet, rows: Iterable[Row], headers: list[list[str]]) -> Iterator[Row]:
     """The data rows, padded to the header's width, without comments and repeated headers."""
-    width = len(header)
+    width = len(sheet.header)
     for number, cells in rows:
-        if cells[0].startswith("#") or cells == header:
+        if cells[0].startswith(("# ", "##")) or cells in headers:
             continue
+        if cells[-1].endswith(("\n", "\r")):
+            raise sheet.error(number, "a quote that opens in or above this row is never closed")
         if len(cells) > width and "".join(cells[width:]).strip():
             raise sheet.error(number, f"{len(cells)} cells under a header of {width}")
         yield number, cells + [""] * (width - len(cells))
 
 
-def _gather(sheet: Sheet, rows: Iterator[_Row], places: dict[str, int]) -> pd.DataFrame:
+def _gather(sheet: Sheet, rows: Iterator[Row], places: dict[str, int]) -> pd.DataFrame:
     # In chunks, because a million rows take a tenth of the memory once pandas holds them.
     chunks: list[pd.DataFrame] = []
     while chunk := list(islice(rows, _ROWS_PER_CHUNK)):

@@ -18,10 +18,13 @@ from growtwin.files.sheet import Sheet
 
 DateOrder = Literal["dmy", "mdy"]
 
+TIME_COLUMNS = ("time", "timestamp", "datetime", "date time", "date")
+
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?(?:m\.?)?)?|\d{1,2} ?[ap]m"
 _OFFSET = r"z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?"
 _STAMP = rf"^(.*?)(?:(?:,? +|t)({_CLOCK}) ?({_OFFSET})?)?$"
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d\d|\d{4})")
+_SERIAL = r"\d\d\D?\d{3}(?:[.,]\d+)?|\d[.,]\d+e\+0?4"
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 _YEARS = range(1900, 2200)
 _USUAL_ZONES = ("Europe/Amsterdam", "Europe/London", "America/New_York", "America/Chicago")
@@ -67,7 +70,9 @@ def times(
         )
     instants = _localize(wall, time_zone(timezone))
     values = sheet.cells[instants.isna()].apply(lambda cells: cells.str.contains(r"\d"))
-    if (filled := values.sum(axis=1) > 1 + (date_column in sheet)).any():
+    if (
+        filled := values.sum(axis=1) > len({name, date_column if date_column in sheet else name})
+    ).any():
         row = filled.idxmax()
         raise sheet.error(
             row,
@@ -75,6 +80,11 @@ def times(
             "clock ignores daylight saving, give its offset, as in --timezone +01:00",
         )
     return instants
+
+
+def time_column(sheet: Sheet) -> str:
+    """The first of TIME_COLUMNS that the sheet has."""
+    return next((name for name in TIME_COLUMNS if name in sheet), "time")
 
 
 def dates(sheet: Sheet, name: str = "date", date_order: DateOrder | None = None) -> pd.Series:
@@ -102,9 +112,11 @@ def _wall_clock(
     text = sheet.text(name).str.lower()
     if (empty := text == "").any():
         raise sheet.error(empty.idxmax(), f"{name} is empty")
-    if text.str.fullmatch(r"\d{5}(?:[.,]\d+)?").all():
-        # Spreadsheets cut serials to five decimals, which is up to 0.4 s short of the minute.
-        seconds = (numbers(sheet, name) * 86400).round()
+    if text.str.fullmatch(_SERIAL).all():
+        seconds = numbers(sheet, name, 10_000, 100_000) * 86400
+        # Spreadsheets cut serials to four or five decimals, which is up to 4.3 s off the minute.
+        minutes = (seconds / 60).round() * 60
+        seconds = minutes if (seconds - minutes).abs().max() < 5 else seconds.round()
         return _EXCEL_EPOCH + pd.to_timedelta(seconds, unit="s"), seconds * np.nan
     if text.str.fullmatch(r"\d{9}|1\d{9}").all():
         return pd.to_datetime(numbers(sheet, name), unit="s"), pd.Series(0.0, text.index)

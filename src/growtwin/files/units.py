@@ -1,13 +1,9 @@
 """The units that stations and climate computers use, and their conversion to the table's."""
 
-from typing import TypeVar
-
 import pandas as pd
 
 from growtwin.errors import InputError
 from growtwin.files.sheet import column_key
-
-_Values = TypeVar("_Values", float, pd.Series)
 
 # By the ending of a column's name: each unit's factor and offset. The table's own unit is first.
 # A resource is an amount within the hour, so a rate converts to what it adds up to in an hour.
@@ -31,8 +27,10 @@ _UNITS: dict[tuple[str, ...], dict[str, tuple[float, float]]] = {
 }
 
 
-def in_table_unit(column: str, values: _Values, unit: str, source: str) -> _Values:
+def in_table_unit(column: str, values: pd.Series, unit: str, source: str) -> pd.Series:
     """Convert values of the season table's `column` from `unit`, however that is typed."""
+    if f"_{column}".endswith(f"_{column_key(unit)}"):
+        return values
     units = next((units for endings, units in _UNITS.items() if column.endswith(endings)), {})
     for name, (factor, offset) in units.items():
         if _letters(name) == _letters(unit):
@@ -42,4 +40,4 @@ def in_table_unit(column: str, values: _Values, unit: str, source: str) -> _Valu
 
 
 def _letters(unit: str) -> str:
-    return column_key(unit).replace("_", "")
+    return column_key(unit).replace("_", "").removeprefix("deg")

@@ -8,7 +8,7 @@ from growtwin.errors import InputError
 from growtwin.files.hours import NET_LONGWAVE, by_time, checked, every_hour
 from growtwin.files.numbers import numbers
 from growtwin.files.samples import hourly_means
-from growtwin.files.sheet import Sheet, read_sheet
+from growtwin.files.sheet import Sheet, column_key, read_sheet
 from growtwin.files.times import DateOrder, times
 from growtwin.files.units import in_table_unit
 from growtwin.greenhouse.columns import DRIVERS, OUTPUTS
@@ -27,7 +27,7 @@ def import_logs(
     parts = []
     for file, path in zip(mapping.files, log_paths(export, mapping), strict=True):
         names = [column.name for column in file.columns.values()]
-        sheet = read_sheet(path, [file.time, *names, file.date])
+        sheet = read_sheet(path, [file.time, *names, file.date]).with_units_row()
         sheet.require(*names)
         if file.times_from:
             instants[file.name] = _borrowed_times(sheet, file, instants[file.times_from])
@@ -81,7 +81,9 @@ def _borrowed_times(sheet: Sheet, file: LogFile, instants: pd.Series) -> pd.Seri
 def _values(sheet: Sheet, target: str, column: Column) -> pd.Series:
     values = numbers(sheet, column.name)
     values = values.mask(values.isin(column.missing)) * column.scale
-    if column.unit:
-        values = in_table_unit(target, values, column.unit, sheet.source)
+    # A scale stands in for a unit that is not known here.
+    stated = sheet.units.get(column_key(column.name)) if column.scale == 1 else None
+    if unit := column.unit or stated:
+        values = in_table_unit(target, values, unit, sheet.source)
     advice = f"give {column.name} its `unit` in the mapping, or list the value under `missing`"
     return checked(sheet, target, values, advice)

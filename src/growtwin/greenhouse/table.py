@@ -2,21 +2,30 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 from difflib import get_close_matches
 from pathlib import Path
 
 import pandas as pd
 
 from growtwin.errors import InputError
-from growtwin.files.hours import checked, hourly_rows
-from growtwin.files.numbers import numbers
+from growtwin.files.hours import hourly_rows, measured
 from growtwin.files.output import replacing
 from growtwin.files.sheet import Sheet, column_key, read_sheet
-from growtwin.files.times import DateOrder, times
+from growtwin.files.times import TIME_COLUMNS, DateOrder, time_column, times
 from growtwin.greenhouse import columns
 from growtwin.weather.sky import sky_temp_c
 
 _COLUMNS = (*columns.DRIVERS, *columns.OUTPUTS)
+_MILD = {
+    "radiation_w_m2": 0.0,
+    "outside_temp_c": 10.0,
+    "outside_rh_pct": 80.0,
+    "wind_m_s": 3.0,
+    "temp_setpoint_c": 19.0,
+    "co2_setpoint_ppm": 400.0,
+    "lamps": 0.0,
+}
 
 
 def read_table(
@@ -27,13 +36,13 @@ def read_table(
     Hours that the file lacks become empty rows. `timezone` is the greenhouse's clock: it is needed
     where times have no offset, and times that have one are converted to it.
     """
-    sheet = read_sheet(path, ("time", *_COLUMNS, "date"))
-    starts = times(sheet, "time", timezone, date_order)
+    sheet = read_sheet(path, ("time", *_COLUMNS, *TIME_COLUMNS)).with_units_row()
+    starts = times(sheet, time_column(sheet), timezone, date_order)
     refuse_misspellings(sheet, columns.DRIVERS)
     names = [name for name in sheet.cells if name in _COLUMNS]
     if not names:
         raise InputError(f"{path}: no column of a season table, such as radiation_w_m2")
-    values = pd.DataFrame({name: checked(sheet, name, numbers(sheet, name)) for name in names})
+    values = pd.DataFrame({name: measured(sheet, name, name) for name in names})
     table = hourly_rows(sheet, values, starts)
     table.attrs["source"] = str(path)
     return table
@@ -56,17 +65,13 @@ def write_table(table: pd.DataFrame, path: Path | str | None) -> None:
     suffix = Path(path or "").suffix.lower()
     if suffix != ".parquet":
         rows["time"] = [time.isoformat() for time in rows["time"]]
-    csv_options = {"index": False, "float_format": "%.10g", "lineterminator": "\n"}
-    if path is None:
-        rows.to_csv(sys.stdout, **csv_options)
-        return
-    with replacing(Path(path)) as draft:
+    with replacing(Path(path)) if path else nullcontext(sys.stdout) as draft:
         if suffix == ".parquet":
-            rows.to_parquet(draft, index=False)
+            rows.to_parquet(str(draft), index=False)
         elif suffix == ".xlsx":
-            rows.to_excel(draft, index=False, engine="openpyxl")
+            rows.to_excel(str(draft), index=False, engine="openpyxl")
         else:
-            rows.to_csv(draft, **csv_options)
+            rows.to_csv(draft, index=False, float_format="%.10g", lineterminator="\n")
 
 
 def complete_drivers(table: pd.DataFrame) -> pd.DataFrame:
@@ -86,17 +91,6 @@ def estimate_drivers(table: pd.DataFrame) -> pd.DataFrame:
     same_hour = required.groupby(pd.DatetimeIndex(table.index).hour).ffill()
     filled = required.ffill(limit=2).fillna(same_hour).ffill().fillna(_MILD)
     return _with_defaults(logged.fillna(filled))
-
-
-_MILD = {
-    "radiation_w_m2": 0.0,
-    "outside_temp_c": 10.0,
-    "outside_rh_pct": 80.0,
-    "wind_m_s": 3.0,
-    "temp_setpoint_c": 19.0,
-    "co2_setpoint_ppm": 400.0,
-    "lamps": 0.0,
-}
 
 
 def _with_defaults(drivers: pd.DataFrame) -> pd.DataFrame:

@@ -30,7 +30,6 @@ _EPW = {
     "wind_m_s": (21, 999),
     "longwave_w_m2": (12, 9999),
 }
-_EPW_HEADER_ROWS = 8
 _TMY3 = {
     "radiation_w_m2": "GHI (W/m^2)",
     "outside_temp_c": "Dry-bulb (C)",
@@ -61,7 +60,7 @@ def read_epw(path: Path) -> pd.DataFrame:
     """An EnergyPlus weather file, on its site's standard time."""
     places = {"year": 0, "month": 1, "day": 2, "hour": 3}
     places |= {name: place for name, (place, _) in _EPW.items()}
-    sheet = read_headless(path, places, _EPW_HEADER_ROWS)
+    sheet = read_headless(path, places, "DATA PERIODS")
     fields = {name: numbers(sheet, name) for name in _EPW}
     # Some writers put 99 for the temperature's 99.9.
     fields = {name: field.mask(field >= int(_EPW[name][1])) for name, field in fields.items()}

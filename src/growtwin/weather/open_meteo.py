@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,10 @@ import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
 from growtwin.errors import InputError
-from growtwin.files.hours import checked, hourly_rows
-from growtwin.files.numbers import numbers
-from growtwin.files.sheet import Sheet, column_key, open_text, read_matching
+from growtwin.files.hours import hourly_rows, measured
+from growtwin.files.rows import open_text
+from growtwin.files.sheet import Sheet, column_key, read_matching
 from growtwin.files.times import DateOrder, time_zone, times
-from growtwin.files.units import in_table_unit
 
 # The first of each is today's name; older downloads have the second.
 _VARIABLES = {
@@ -30,6 +30,7 @@ _VARIABLES = {
     "wind_m_s": ("wind_speed_10m", "windspeed_10m"),
 }
 _NAMES = tuple(name for names in _VARIABLES.values() for name in names)
+_MAX_JSON_BYTES = 100_000_000
 
 
 class _Site(BaseModel):
@@ -40,7 +41,7 @@ class _Site(BaseModel):
 
 
 class _Reply(_Site):
-    hourly_units: dict[str, str]
+    hourly_units: dict[str, Any]
     hourly: dict[str, list[Any]]
 
 
@@ -69,16 +70,18 @@ def parse_open_meteo(payload: Mapping[str, Any], source: str = "Open-Meteo") -> 
         raise InputError(f"{source}: the lists under hourly are empty or differ in length")
     cells = pd.DataFrame({name: [*map(str, values)] for name, values in series.items()})
     sheet = Sheet(source, cells.set_axis(cells.index + 1), tuple(series), (), ",")
-    units = {name: (name, reply.hourly_units.get(name, "none given")) for name in series}
+    units = {name: (name, str(reply.hourly_units.get(name))) for name in series}
     return _hours(sheet, units, reply, None)
 
 
 def read_open_meteo_json(path: Path) -> pd.DataFrame:
-    with open_text(path) as text:
+    with open_text(path, _MAX_JSON_BYTES) as text:
         try:
             payload = json.load(text)
         except json.JSONDecodeError as error:
             raise InputError(f"{path}, row {error.lineno}: not JSON: {error.msg}") from error
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}: not JSON that can be read: {error}") from error
     return parse_open_meteo(payload, str(path))
 
 
@@ -88,7 +91,7 @@ def read_open_meteo_csv(path: Path, date_order: DateOrder | None) -> pd.DataFram
     )
     # Daily values, if they were asked for too, follow under a header of their own.
     if (another := sheet.text("time").str.lower() == "time").any():
-        sheet.cells.drop(sheet.cells.loc[another.idxmax() :].index, inplace=True)
+        sheet = replace(sheet, cells=sheet.cells[~another.cummax()])
     site: dict[str, str] = {}
     for names, values in zip(sheet.titles, sheet.titles[1:], strict=False):
         if "utc_offset_seconds" in map(column_key, names):
@@ -121,8 +124,7 @@ def _hours(
                 f"{sheet.source}: no {names[0]} for {ours}: download that variable too"
             )
         column, unit = found
-        converted = in_table_unit(ours, numbers(sheet, column), unit, sheet.source)
-        values[ours] = checked(sheet, ours, converted)
+        values[ours] = measured(sheet, column, ours, unit)
     zone: tzinfo = timezone(timedelta(seconds=site.utc_offset_seconds))
     instants = hourly_rows(sheet, pd.DataFrame(values), times(sheet, "time", zone, date_order))
     if len(instants) < 2:

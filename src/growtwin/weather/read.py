@@ -1,6 +1,5 @@
 """Any supported weather file as the season table's weather columns, and seasons cut from it."""
 
-import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
@@ -10,7 +9,7 @@ import pandas as pd
 
 from growtwin.errors import InputError
 from growtwin.files.hours import MAX_YEARS
-from growtwin.files.sheet import column_key, first_rows
+from growtwin.files.sheet import keys_at_top
 from growtwin.files.times import DateOrder, time_zone
 from growtwin.greenhouse.columns import REQUIRED_WEATHER, WEATHER
 from growtwin.greenhouse.table import refuse_holes
@@ -46,18 +45,18 @@ def _read_any(
 ) -> pd.DataFrame:
     if path.suffix.lower() == ".json":
         return read_open_meteo_json(path)
-    top = "\n".join(f"_{column_key(row)}_" for row in first_rows(path))
-    if re.search("_yyyymmdd_hh?_", top):
+    top = keys_at_top(path)
+    if "yyyymmdd" in top:
         return read_knmi(path)
-    if "_data_periods_" in top:
+    if "data_periods" in top:
         return read_epw(path)
-    if "_ghi_w_m_2_" in top:
+    if "ghi_w_m_2" in top:
         return read_tmy3(path)
-    if "_utc_offset_seconds_" in top:
+    if "utc_offset_seconds" in top:
         return read_open_meteo_csv(path, date_order)
-    if "_date_time_out_" in top:
+    if {"date", "time", "out", "hum"} <= top:
         return read_davis_desktop(path, timezone, date_order, units)
-    if re.search("_date_time_.*_hum_.*_wind_speed_", top):
+    if "date_time" in top and top & {"hum", "outside_hum"}:
         return read_davis_online(path, timezone, date_order)
     return read_station(path, timezone, date_order)
 

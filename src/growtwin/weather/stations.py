@@ -7,12 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from growtwin.errors import InputError
-from growtwin.files.hours import HOUR, NET_LONGWAVE, by_time, checked, hourly_rows
+from growtwin.files.hours import NET_LONGWAVE, by_time, hourly_rows, is_hourly, measured
 from growtwin.files.numbers import numbers
 from growtwin.files.samples import hourly_means
 from growtwin.files.sheet import Sheet, column_key, read_matching, read_sheet
-from growtwin.files.times import DateOrder, times
-from growtwin.files.units import in_table_unit
+from growtwin.files.times import TIME_COLUMNS, DateOrder, time_column, times
 from growtwin.greenhouse.columns import REQUIRED_WEATHER, WEATHER
 from growtwin.greenhouse.table import refuse_misspellings
 from growtwin.weather.sky import sky_temp_from_net_longwave_c
@@ -33,24 +32,22 @@ _DAVIS_ONLINE = {
 
 def read_station(path: Path, timezone: str | None, date_order: DateOrder | None) -> pd.DataFrame:
     """A sheet with the season table's names or with Wageningen's, stamped at the start."""
-    sheet = read_sheet(path, ("time", *WEATHER, "filled", "date", *_WAGENINGEN.values(), "Pyrgeo"))
+    wanted = ("time", *WEATHER, *TIME_COLUMNS, *_WAGENINGEN.values(), "Pyrgeo", "filled")
+    sheet = read_sheet(path, wanted).with_units_row()
     refuse_misspellings(sheet, WEATHER)
     names = {ours: name for ours, name in _WAGENINGEN.items() if name in sheet}
     names |= {name: name for name in WEATHER if name in sheet}
-    if missing := [name for name in REQUIRED_WEATHER if name not in names]:
-        raise InputError(f"{path}: no column {', '.join(missing)}")
-    values = pd.DataFrame(
-        {ours: checked(sheet, ours, numbers(sheet, name)) for ours, name in names.items()}
-    )
+    sheet.require(*(name for name in REQUIRED_WEATHER if name not in names))
+    starts = times(sheet, time_column(sheet), timezone, date_order)
+    values = pd.DataFrame({ours: measured(sheet, name, ours) for ours, name in names.items()})
     if "Pyrgeo" in sheet and "sky_temp_c" not in values:
-        net_w_m2 = checked(sheet, NET_LONGWAVE, numbers(sheet, "Pyrgeo"))
+        net_w_m2 = measured(sheet, "Pyrgeo", NET_LONGWAVE)
         values["sky_temp_c"] = sky_temp_from_net_longwave_c(net_w_m2, values["outside_temp_c"])
     if "filled" in sheet:
         values["filled"] = numbers(sheet, "filled", 0, 1)
-    starts = times(sheet, "time", timezone, date_order)
-    if ((starts - starts.min()) % HOUR > pd.Timedelta(0)).any():
-        return hourly_means(by_time(sheet, values, starts))
-    return hourly_rows(sheet, values, starts)
+    if is_hourly(starts):
+        return hourly_rows(sheet, values, starts)
+    return hourly_means(by_time(sheet, values, starts))
 
 
 def read_davis_desktop(
@@ -65,7 +62,7 @@ def read_davis_desktop(
             f"{path}: a WeatherLink export does not name its units: convert it with those of "
             "temperature and wind, as in --units C,km/h or --units F,mph"
         )
-    all_units = ("W/m2", units[0], "%", units[1])
+    all_units = ("W/m2", units[0], "", units[1])
     columns = dict(
         zip(_DAVIS_DESKTOP, zip(_DAVIS_DESKTOP.values(), all_units, strict=True), strict=True)
     )
@@ -91,8 +88,5 @@ def _davis_hours(
     sheet: Sheet, columns: dict[str, tuple[str, str]], ends: pd.Series
 ) -> pd.DataFrame:
     """Davis stamps a record at the end of its archive interval."""
-    values = {}
-    for ours, (name, unit) in columns.items():
-        converted = in_table_unit(ours, numbers(sheet, name), unit, sheet.source)
-        values[ours] = checked(sheet, ours, converted, f"is {name} really in {unit or '%'}?")
+    values = {ours: measured(sheet, name, ours, unit) for ours, (name, unit) in columns.items()}
     return hourly_means(by_time(sheet, pd.DataFrame(values), ends), stamp="end")
