@@ -1,0 +1,1 @@
+"""The neural twin: trained in torch, run with ONNX Runtime."""
