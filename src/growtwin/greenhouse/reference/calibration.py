@@ -33,17 +33,17 @@ _CROP_BOUNDS = {
     "ripening_base_temp_c": (1, 10),
     "ripening_c_day": (500, 1300),
     "topping_day": (115, 130),
-    "early_fruit_demand_g": (0.1, 4),
-    "middle_fruit_demand_g": (0.3, 4),
-    "late_fruit_demand_g": (0.1, 4),
+    "early_fruit_demand_g": (0.1, 1),
+    "middle_fruit_demand_g": (1, 4),
+    "late_fruit_demand_g": (0.4, 4),
     "fruit_demand_drop_per_k": (0.002, 0.1),
     "shoot_demand_g_stem_day": (1.5, 12),
-    "fruit_half_fed_days": (0.2, 5),
+    "fruit_half_fed_days": (0.5, 5),
     "shoot_half_fed_days": (0.2, 10),
     "sugar_keeps_days": (2, 15),
     "leaf_area_m2_g": (0.005, 0.2),
     "leaf_area_halved_umol_m2_s": (50, 2000),
-    "leaf_area_halved_day": (10, 1000),
+    "leaf_area_halved_kg_m2": (0.1, 10),
     "pruned_to_lai": (1.5, 3.5),
     "pruning_days": (1, 30),
 }
@@ -53,23 +53,29 @@ _CLIMATE_BOUNDS = {
     "floor_heat_capacity_kj_m2_k": (20, 1000),
     "floor_to_air_w_m2_k": (1, 20),
     "floor_to_soil_w_m2_k": (0.1, 5),
-    "soil_temp_c": (10, 22),
+    "soil_temp_c": (10, 20),
     "air_to_cover_w_m2_k": (3, 30),
-    "cover_to_outside_w_m2_k": (2, 30),
+    "cover_to_outside_w_m2_k": (1, 30),
     "cover_to_wind_w_m2_k_per_m_s": (0.2, 8),
     "cover_to_sky_w_m2_k": (1, 10),
     "condensation_mm_s": (0.3, 10),
-    "energy_screen_m2_k_w": (0.005, 0.5),
-    "blackout_screen_m2_k_w": (0.005, 0.5),
-    "energy_screen_s_m": (2, 500),
-    "blackout_screen_s_m": (2, 500),
-    "screen_s_m_for_condensation": (5, 3000),
-    "screen_shade_share": (0.05, 0.6),
+    "energy_screen_shade_share": (0.01, 0.6),
+    "blackout_screen_shade_share": (0.01, 0.9),
+    "one_screen_m2_k_w": (0.005, 0.5),
+    "two_screens_m2_k_w": (0.005, 0.5),
+    "one_screen_condensation_s_m": (5, 3000),
+    "two_screens_condensation_s_m": (5, 3000),
+    "no_screen_s_m": (1, 50),
+    "one_screen_s_m": (20, 1000),
+    "two_screens_s_m": (10, 1000),
+    "screen_draught_mm_s_per_root_k": (0.2, 5),
+    "screened_vent_heat_share": (0.3, 1.2),
+    "co2_background_ppm": (10, 60),
     "leak_mm_s": (0.1, 1.5),
     "leak_mm_s_per_m_s": (0.01, 0.6),
     "vent_mm_s": (1, 10),
     "vent_mm_s_per_m_s": (0.3, 8),
-    "vent_mm_s_per_root_k": (0.3, 8),
+    "vent_mm_s_per_root_k": (0.1, 8),
     "sun_to_air_share": (0.2, 0.7),
     "sun_to_floor_share": (0.01, 0.3),
     "sun_to_cover_share": (0.01, 0.3),
@@ -82,22 +88,21 @@ _CLIMATE_BOUNDS = {
     "waste_heat_w_m2_k": (0.3, 2),
     "heating_gain_k_k": (2, 25),
     "heating_integral_h": (0.3, 10),
-    "vent_band_c": (2, 20),
-    "co2_response_s": (300, 2000),
-    "young_rh_setpoint_pct": (65, 95),
-    "mature_rh_setpoint_pct": (50, 90),
-    "late_rh_setpoint_pct": (55, 90),
-    "rh_setpoint_pct_per_k": (0.3, 4),
-    "rh_setpoint_drop_pct_per_100_w_m2": (0.1, 5),
-    "young_rh_band_pct": (6, 40),
-    "rh_band_pct": (6, 60),
-    "energy_screen_below_w_m2": (20, 120),
+    "mature_deficit_g_m3": (2, 4.5),
+    "evening_deficit_g_m3": (1, 4),
+    "late_evening_deficit_g_m3": (1, 4),
+    "deficit_g_m3_per_100_w_m2": (0.02, 0.6),
+    "rh_dead_band_pct": (0.05, 5),
+    "rh_band_pct": (5, 30),
+    "lamp_heat_late_share": (0.02, 0.7),
+    "stomata_late_share": (0.02, 1),
+    "energy_screen_below_w_m2": (40, 120),
+    "energy_screen_w_m2_per_k": (1, 15),
     "blackout_screen_below_w_m2": (3, 60),
-    "screen_gap_share": (0.05, 0.85),
-    "leaf_boundary_s_m": (80, 600),
+    "leaf_boundary_s_m": (40, 600),
     "lit_stomata_s_m": (30, 800),
     "dark_stomata_s_m": (200, 5000),
-    "stomata_half_open_umol_m2_s": (10, 1000),
+    "stomata_half_open_umol_m2_s": (10, 1500),
     "sun_to_leaves_share": (0.1, 0.7),
     "lamp_to_leaves_share": (0.05, 0.8),
     "pipe_to_leaves_share": (0.01, 0.6),
@@ -106,10 +111,10 @@ _CLIMATE_BOUNDS = {
 
 # An error of this size counts as 1, in one hour and in a season's total.
 _HOURLY_SCALES = {
-    "air_temp_c": 0.6,
-    "air_rh_pct": 2.0,
+    "air_temp_c": 0.5,
+    "air_rh_pct": 1.5,
     "air_co2_ppm": 30.0,
-    "par_umol_m2_s": 20.0,
+    "par_umol_m2_s": 8.0,
     "heat_kwh_m2": 0.02,
     "co2_kg_m2": 0.003,
 }
@@ -119,7 +124,7 @@ _GROWTH_SCALE_KG_M2_H = 2e-4
 
 # The runs share their weather, so a part of them says nearly as much about the building as all.
 _CLIMATE_RUNS = 11
-_ROUNDS = 15
+_ROUNDS = 20
 
 
 def calibrate(
@@ -132,7 +137,7 @@ def calibrate(
     recorded = np.stack([run[list(OUTPUTS)].to_numpy() for run in runs], axis=1)
     some = slice(None, None, -(-len(runs) // _CLIMATE_RUNS))
 
-    parameters = _fit_crop(Parameters(), drivers, recorded, recorded, 2 * rounds)
+    parameters = _fit_crop(Parameters(), drivers, recorded, recorded, rounds)
     on_progress(0.15)
     parameters = _fit_climate(parameters, drivers[:, some].copy(), recorded[:, some], rounds)
     on_progress(0.85)

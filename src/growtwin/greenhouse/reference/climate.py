@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from numba import njit
 
+from growtwin.greenhouse.columns import POSSIBLE_RANGES
 from growtwin.greenhouse.reference.computer import (
-    humidity_control,
+    glare_closure,
     pipe_supply_temp_c,
-    screen_closure,
+    rh_setpoint_pct,
+    screen_closures,
     vent_demand,
 )
 from growtwin.greenhouse.reference.crop import water_supply
@@ -32,6 +34,8 @@ _STEP_S = 3600.0 / _STEPS
 # Vent motors take time, and without that lag the humidity loop would chatter.
 _VENT_TRAVEL_PER_STEP = 0.3
 _SATURATION_SLOPE_PER_K = 0.058
+# Only weather beyond any on record reaches these, and results must remain a valid season table.
+_AIR_TEMP_RANGE_C = POSSIBLE_RANGES["air_temp_c"]
 
 
 class _Conditions(NamedTuple):
@@ -45,7 +49,8 @@ class _Conditions(NamedTuple):
     cover_loss_w_m2_k: float
     cover_warmth_share: float  # where the cover's temperature lies, from surroundings to air
     condensation_m_s: float
-    screens_s_m: float
+    one_screen_share: float  # of the hour
+    two_screens_share: float
     outside_vapour_g_m3: float
     leaf_conductance_m_s: float
     stomata_to_boundary_ratio: float
@@ -57,18 +62,16 @@ def advance_climate(parameters: Parameters, state: Record, hour: Record, result:
     """Advance the air by one hour, and write its means and what it used into `result`."""
     building, computer = parameters.building, parameters.computer
     now = _conditions(parameters, state, hour)
-    rh_setpoint_pct, rh_band_pct = humidity_control(computer, hour, state.age_h / 24.0)
+    humid_from_pct = rh_setpoint_pct(computer, hour, state.age_h)
     uptake_m_s = max(state.co2_uptake_mg_m2_s, 0.0) / (state.air_co2_ppm * CO2_MG_M3_PER_PPM)
     saturated_g_m3 = saturated_vapour_g_m3(state.air_temp_c)
     temp_c = rh_pct = co2_ppm = boiler_w_m2 = dosed_mg_m2_s = transpired_g_m2_s = 0.0
 
     for _ in range(_STEPS):
-        too_humid_pct = 100.0 * state.vapour_g_m3 / saturated_g_m3 - rh_setpoint_pct
-        too_warm_k = state.air_temp_c - hour.vent_setpoint_c
-        wanted_share = vent_demand(computer, too_warm_k, too_humid_pct, rh_band_pct)
+        too_humid_pct = 100.0 * state.vapour_g_m3 / saturated_g_m3 - humid_from_pct
+        wanted_share = vent_demand(computer, hour, state.air_temp_c, too_humid_pct)
         state.vent_share += _VENT_TRAVEL_PER_STEP * (wanted_share - state.vent_share)
-        screens_s_m = now.screens_s_m * (1.0 - computer.screen_gap_share * state.vent_share)
-        exchange_m_s = _air_exchange_m_s(building, state, hour, screens_s_m)
+        exchange_m_s = _air_exchange_m_s(building, state, hour, now)
 
         boiler_w_m2 += _heat_pipe(parameters, state, hour.temp_setpoint_c)
         pipe_w_m2 = _pipe_output_w_m2(building, state)
@@ -89,6 +92,8 @@ def advance_climate(parameters: Parameters, state: Record, hour: Record, result:
         co2_ppm += state.air_co2_ppm
 
     _balance_slab(building, state, hour.irrigation, transpired_g_m2_s * _STEP_S / 1000.0)
+    state.last_lamp_w_m2 = hour.lamps * building.lamp_power_w_m2
+    state.last_par_umol_m2_s = now.par_umol_m2_s
     result.air_temp_c = temp_c / _STEPS
     result.air_rh_pct = min(rh_pct / _STEPS, 100.0)
     result.air_co2_ppm = co2_ppm / _STEPS
@@ -101,13 +106,17 @@ def advance_climate(parameters: Parameters, state: Record, hour: Record, result:
 @njit
 def _conditions(parameters: Parameters, state: Record, hour: Record) -> _Conditions:
     building, computer, crop = parameters.building, parameters.computer, parameters.crop
-    energy = screen_closure(hour, computer.energy_screen_below_c, computer.energy_screen_below_w_m2)
-    blackout = screen_closure(
-        hour, computer.blackout_screen_below_c, computer.blackout_screen_below_w_m2
-    )
+    energy, blackout = screen_closures(computer, hour)
+    one_screen, two_screens = abs(energy - blackout), min(energy, blackout)
 
-    sun_w_m2 = hour.radiation_w_m2 * (1.0 - building.screen_shade_share * energy) * (1.0 - blackout)
+    sun_w_m2 = (
+        hour.radiation_w_m2
+        * (1.0 - building.energy_screen_shade_share * energy)
+        * (1.0 - building.blackout_screen_shade_share * blackout)
+        * (1.0 - building.glare_shade_share * glare_closure(computer, hour))
+    )
     lamp_w_m2 = hour.lamps * building.lamp_power_w_m2
+    lamp_heat_w_m2 = lamp_w_m2 + building.lamp_heat_late_share * (state.last_lamp_w_m2 - lamp_w_m2)
     sun_par_umol_j = building.dull_sun_par_umol_j + ramp(sun_w_m2, 0.0, 1000.0) * (
         building.bright_sun_par_umol_j - building.dull_sun_par_umol_j
     )
@@ -120,8 +129,8 @@ def _conditions(parameters: Parameters, state: Record, hour: Record) -> _Conditi
     outer_m2_k_w = 1.0 / (to_outside_w_m2_k + building.cover_to_sky_w_m2_k)
     inner_m2_k_w = (
         1.0 / building.air_to_cover_w_m2_k
-        + energy * building.energy_screen_m2_k_w
-        + blackout * building.blackout_screen_m2_k_w
+        + one_screen * building.one_screen_m2_k_w
+        + two_screens * building.two_screens_m2_k_w
     )
     surroundings_temp_c = outer_m2_k_w * (
         to_outside_w_m2_k * hour.outside_temp_c
@@ -130,26 +139,33 @@ def _conditions(parameters: Parameters, state: Record, hour: Record) -> _Conditi
     )
     condensation_s_m = (
         1000.0 / building.condensation_mm_s
-        + (energy + blackout) * building.screen_s_m_for_condensation
+        + one_screen * building.one_screen_condensation_s_m
+        + two_screens * building.two_screens_condensation_s_m
     )
 
     watered = water_supply(parameters.harm, state)
     leaf_cover_share = watered * (1.0 - math.exp(-crop.light_extinction * state.lai))
-    open_share = par_umol_m2_s / (par_umol_m2_s + crop.stomata_half_open_umol_m2_s)
+    sensed_par = par_umol_m2_s + crop.stomata_late_share * (
+        state.last_par_umol_m2_s - par_umol_m2_s
+    )
+    open_share = sensed_par / (sensed_par + crop.stomata_half_open_umol_m2_s)
     stomata_m_s = open_share / crop.lit_stomata_s_m + (1.0 - open_share) / crop.dark_stomata_s_m
     transpiring_lai = crop.transpiring_lai_max * math.tanh(state.lai / crop.transpiring_lai_max)
-    leaf_light_w_m2 = crop.sun_to_leaves_share * sun_w_m2 + crop.lamp_to_leaves_share * lamp_w_m2
+    leaf_light_w_m2 = (
+        crop.sun_to_leaves_share * sun_w_m2 + crop.lamp_to_leaves_share * lamp_heat_w_m2
+    )
 
     return _Conditions(
         par_umol_m2_s,
-        building.sun_to_air_share * sun_w_m2 + building.lamp_to_air_share * lamp_w_m2,
+        building.sun_to_air_share * sun_w_m2 + building.lamp_to_air_share * lamp_heat_w_m2,
         building.sun_to_floor_share * sun_w_m2,
         leaf_cover_share * leaf_light_w_m2,
         surroundings_temp_c,
         1.0 / (inner_m2_k_w + outer_m2_k_w),
         outer_m2_k_w / (inner_m2_k_w + outer_m2_k_w),
         1.0 / condensation_s_m,
-        energy * building.energy_screen_s_m + blackout * building.blackout_screen_s_m,
+        one_screen,
+        two_screens,
         saturated_vapour_g_m3(hour.outside_temp_c) * hour.outside_rh_pct / 100.0,
         watered * 2.0 * transpiring_lai / crop.leaf_boundary_s_m,
         1.0 / (stomata_m_s * crop.leaf_boundary_s_m),
@@ -158,16 +174,26 @@ def _conditions(parameters: Parameters, state: Record, hour: Record) -> _Conditi
 
 
 @njit
-def _air_exchange_m_s(building: Building, state: Record, hour: Record, screens_s_m: float) -> float:
+def _air_exchange_m_s(building: Building, state: Record, hour: Record, now: _Conditions) -> float:
     """Wind and buoyancy drive air through the vents, with the screens in series."""
-    by_wind = building.vent_mm_s_per_m_s * hour.wind_m_s
+    forced = building.vent_mm_s**2 + (building.vent_mm_s_per_m_s * hour.wind_m_s) ** 2
     warmer_k = max(state.air_temp_c - hour.outside_temp_c, 0.0)
-    wide_open_mm_s = math.sqrt(
-        building.vent_mm_s**2 + by_wind**2 + building.vent_mm_s_per_root_k**2 * warmer_k
+    unscreened_mm_s = math.sqrt(forced + building.vent_mm_s_per_root_k**2 * warmer_k)
+    screened_mm_s = math.sqrt(forced + building.screen_draught_mm_s_per_root_k**2 * warmer_k)
+    unscreened_m_s = state.vent_share * unscreened_mm_s / 1000.0
+    screened_m_s = state.vent_share * screened_mm_s / 1000.0
+    no_screen_share = 1.0 - now.one_screen_share - now.two_screens_share
+    return (
+        (building.leak_mm_s + building.leak_mm_s_per_m_s * hour.wind_m_s) / 1000.0
+        + no_screen_share * _in_series(unscreened_m_s, building.no_screen_s_m)
+        + now.one_screen_share * _in_series(screened_m_s, building.one_screen_s_m)
+        + now.two_screens_share * _in_series(screened_m_s, building.two_screens_s_m)
     )
-    vents_m_s = state.vent_share * wide_open_mm_s / 1000.0
-    leak_m_s = (building.leak_mm_s + building.leak_mm_s_per_m_s * hour.wind_m_s) / 1000.0
-    return leak_m_s + vents_m_s / (1.0 + vents_m_s * screens_s_m)
+
+
+@njit
+def _in_series(conductance_m_s: float, resistance_s_m: float) -> float:
+    return conductance_m_s / (1.0 + conductance_m_s * resistance_s_m)
 
 
 @njit
@@ -239,7 +265,9 @@ def _balance_heat(
     transpiration_g_m2_s: float,
 ) -> None:
     air_w_m2_k = 1000.0 * building.air_heat_capacity_kj_m2_k / _STEP_S
-    vents_w_m2_k = AIR_HEAT_J_M3_K * exchange_m_s
+    screened = now.one_screen_share + now.two_screens_share
+    heat_share = 1.0 + screened * (building.screened_vent_heat_share - 1.0)
+    vents_w_m2_k = AIR_HEAT_J_M3_K * exchange_m_s * heat_share
     state.air_temp_c = (
         air_w_m2_k * state.air_temp_c
         + pipe_w_m2
@@ -249,6 +277,7 @@ def _balance_heat(
         + now.cover_loss_w_m2_k * now.surroundings_temp_c
         + building.floor_to_air_w_m2_k * state.floor_temp_c
     ) / (air_w_m2_k + vents_w_m2_k + now.cover_loss_w_m2_k + building.floor_to_air_w_m2_k)
+    state.air_temp_c = clip(state.air_temp_c, *_AIR_TEMP_RANGE_C)
 
     floor_w_m2_k = 1000.0 * building.floor_heat_capacity_kj_m2_k / _STEP_S
     state.floor_temp_c = (
@@ -266,7 +295,8 @@ def _balance_co2(
     """Advance the CO2, and return the dosing in mg/m²/s: what is lost, and what is short."""
     height_m = parameters.building.air_height_m
     respired_ppm_m_s = max(-state.co2_uptake_mg_m2_s, 0.0) / CO2_MG_M3_PER_PPM
-    gained_ppm_m_s = exchange_m_s * hour.outside_co2_ppm + respired_ppm_m_s
+    fresh_ppm = hour.outside_co2_ppm + parameters.building.co2_background_ppm
+    gained_ppm_m_s = exchange_m_s * fresh_ppm + respired_ppm_m_s
     lost_ppm_m_s = (exchange_m_s + uptake_m_s) * state.air_co2_ppm
     short_ppm_m_s = (
         (hour.co2_setpoint_ppm - state.air_co2_ppm) * height_m / parameters.computer.co2_response_s

@@ -3,45 +3,66 @@
 from numba import njit
 
 from growtwin.greenhouse.reference.parameters import Computer
-from growtwin.greenhouse.reference.physics import clip, ramp, smooth_ramp
+from growtwin.greenhouse.reference.physics import clip, ramp, saturated_vapour_g_m3, smooth_ramp
 from growtwin.greenhouse.reference.state import Record
 
-_RH_SETPOINT_RANGE_PCT = (40.0, 88.0)
 # Radiation and temperature cross a screen's threshold somewhere within the hour, so on hourly
 # means a screen closes gradually.
-_SCREEN_BAND_C = 0.5
+_SCREEN_BAND_C = 0.3
+_SCREEN_BAND_W_M2 = 40.0
 
 
 @njit
-def screen_closure(hour: Record, below_c: float, below_w_m2: float) -> float:
-    """The share of the hour for which a screen is drawn: when it is both cold and dark."""
-    cold = smooth_ramp(hour.outside_temp_c, below_c + _SCREEN_BAND_C, below_c - _SCREEN_BAND_C)
-    return cold * smooth_ramp(hour.radiation_w_m2, 2.0 * below_w_m2, 0.0)
-
-
-@njit
-def humidity_control(computer: Computer, hour: Record, age_days: float) -> tuple[float, float]:
-    """The humidity at which the vents are half open, and the band over which they open."""
-    mature = ramp(age_days, computer.mature_from_day - 2.0, computer.mature_from_day + 2.0)
-    late = ramp(age_days, computer.late_from_day - 2.0, computer.late_from_day + 2.0)
-    setpoint_pct = (
-        computer.young_rh_setpoint_pct
-        + mature * (computer.mature_rh_setpoint_pct - computer.young_rh_setpoint_pct)
-        + late * (computer.late_rh_setpoint_pct - computer.mature_rh_setpoint_pct)
-        + computer.rh_setpoint_pct_per_k * (hour.outside_temp_c - 10.0)
-        - computer.rh_setpoint_drop_pct_per_100_w_m2 * hour.radiation_w_m2 / 100.0
+def screen_closures(computer: Computer, hour: Record) -> tuple[float, float]:
+    """The shares of the hour for which the energy screen and the blackout screen are drawn."""
+    colder_k = clip(computer.energy_screen_below_c - hour.outside_temp_c, 0.0, 10.0)
+    dull_w_m2 = computer.energy_screen_below_w_m2 + computer.energy_screen_w_m2_per_k * colder_k
+    dull = smooth_ramp(
+        hour.radiation_w_m2, dull_w_m2 + _SCREEN_BAND_W_M2, dull_w_m2 - _SCREEN_BAND_W_M2
     )
-    band_pct = computer.young_rh_band_pct * (1.0 - mature) + computer.rh_band_pct * mature
-    return clip(setpoint_pct, *_RH_SETPOINT_RANGE_PCT), band_pct
+    dark = ramp(hour.radiation_w_m2, 2.0 * computer.blackout_screen_below_w_m2, 0.0)
+    return (
+        dull * _colder_than(hour, computer.energy_screen_below_c),
+        dark * _colder_than(hour, computer.blackout_screen_below_c),
+    )
 
 
 @njit
-def vent_demand(
-    computer: Computer, too_warm_k: float, too_humid_pct: float, rh_band_pct: float
-) -> float:
+def glare_closure(computer: Computer, hour: Record) -> float:
+    """The share of the hour for which both screens are drawn against the very brightest sun."""
+    return ramp(hour.radiation_w_m2 - computer.glare_from_w_m2, -100.0, 0.0)
+
+
+@njit
+def _colder_than(hour: Record, temp_c: float) -> float:
+    return smooth_ramp(hour.outside_temp_c, temp_c + _SCREEN_BAND_C, temp_c - _SCREEN_BAND_C)
+
+
+@njit
+def rh_setpoint_pct(computer: Computer, hour: Record, age_h: float) -> float:
+    """The humidity above which the vents open."""
+    age_days = age_h / 24.0
+    if age_days < computer.mature_from_day:
+        deficit_g_m3 = computer.young_deficit_g_m3
+    elif not computer.evening_from_hour <= age_h % 24.0 < computer.evening_until_hour:
+        sunny_g_m3 = computer.deficit_g_m3_per_100_w_m2 * hour.radiation_w_m2 / 100.0
+        deficit_g_m3 = computer.mature_deficit_g_m3 + sunny_g_m3
+    elif age_days < computer.late_from_day:
+        deficit_g_m3 = computer.evening_deficit_g_m3
+    else:
+        deficit_g_m3 = computer.late_evening_deficit_g_m3
+    setpoint_pct = 100.0 * (1.0 - deficit_g_m3 / saturated_vapour_g_m3(hour.outside_temp_c))
+    return clip(setpoint_pct, computer.rh_setpoint_min_pct, computer.rh_setpoint_max_pct)
+
+
+@njit
+def vent_demand(computer: Computer, hour: Record, air_temp_c: float, too_humid_pct: float) -> float:
     """The vent opening, 0 to 1, that cooling or drying asks for."""
-    for_cooling = ramp(too_warm_k, 0.0, computer.vent_band_c)
-    for_drying = smooth_ramp(too_humid_pct, -rh_band_pct / 2.0, rh_band_pct / 2.0)
+    band_k = computer.cold_vent_band_k + ramp(hour.outside_temp_c, 5.0, 25.0) * (
+        computer.warm_vent_band_k - computer.cold_vent_band_k
+    )
+    for_cooling = ramp(air_temp_c - hour.vent_setpoint_c, 0.0, band_k)
+    for_drying = ramp(too_humid_pct - computer.rh_dead_band_pct, 0.0, computer.rh_band_pct)
     return 1.0 - (1.0 - for_cooling) * (1.0 - for_drying)
 
 

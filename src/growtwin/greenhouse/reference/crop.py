@@ -37,6 +37,9 @@ def advance_crop(crop: Crop, harm: Harm, state: Record, stems: float, result: Re
     respired_g = min(needed_g, state.sugar_g_m2 + made_g)
     state.sugar_g_m2 += made_g - respired_g
     state.net_growth_kg_m2 += (made_g - respired_g) / 1000.0
+    state.recent_growth_g_m2_day += (
+        made_g - respired_g - state.recent_growth_g_m2_day / 24.0
+    ) / 3.0
     state.co2_uptake_mg_m2_s = (made_g - respired_g) * _CO2_G_PER_G_SUGAR / 3.6
 
     truss_c_day = _warmth_c_day(crop, temp_c, crop.truss_base_temp_c)
@@ -47,7 +50,7 @@ def advance_crop(crop: Crop, harm: Harm, state: Record, stems: float, result: Re
         ripened_share *= flowering_c_day / truss_c_day
 
     new_fruits = stems * crop.fruits_per_truss * flowering_c_day / crop.truss_interval_c_day
-    state.fruits_per_m2[0] += new_fruits * _setting_share(crop, harm, state) * watered
+    state.fruits_per_m2[0] += new_fruits * _setting_share(crop, harm, state, stems) * watered
     shoot_pace = truss_c_day / (20.0 - crop.truss_base_temp_c)
     _share_out(crop, state, stems * crop.shoot_demand_g_stem_day * shoot_pace, ripened_share)
     _ripen(crop, state, ripened_share)
@@ -56,6 +59,7 @@ def advance_crop(crop: Crop, harm: Harm, state: Record, stems: float, result: Re
     frozen = ramp(temp_c, harm.frost_below_c, harm.frost_below_c - 1.0)
     _die_back(state, max(starved, 1.0 - watered, frozen) * _HOUR_DAYS / harm.dieback_days)
     state.lai -= max(state.lai - crop.pruned_to_lai, 0.0) * _HOUR_DAYS / crop.pruning_days
+    state.lai *= 1.0 - _HOUR_DAYS / crop.leaf_life_days
     state.age_h += 1.0
 
     result.lai = state.lai
@@ -116,7 +120,7 @@ def _warmth_c_day(crop: Crop, temp_c: float, base_c: float) -> float:
 
 
 @njit
-def _setting_share(crop: Crop, harm: Harm, state: Record) -> float:
+def _setting_share(crop: Crop, harm: Harm, state: Record, stems: float) -> float:
     """The share of the flowers that become fruit."""
     age_days = state.age_h * _HOUR_DAYS
     has_head = max(
@@ -128,7 +132,7 @@ def _setting_share(crop: Crop, harm: Harm, state: Record) -> float:
         * smooth_ramp(state.recent_temp_c, harm.set_cold_full_c, harm.set_cold_from_c)
         * smooth_ramp(state.recent_temp_c, harm.set_heat_full_c, harm.set_heat_from_c)
         * smooth_ramp(state.recent_rh_pct, harm.set_humid_full_pct, harm.set_humid_from_pct)
-        * smooth_ramp(state.recent_fed_share, 0.0, harm.set_hungry_from_share)
+        * smooth_ramp(state.recent_growth_g_m2_day / stems, 0.0, harm.set_hungry_from_g_stem_day)
     )
 
 
@@ -160,12 +164,11 @@ def _share_out(crop: Crop, state: Record, shoot_demand_g: float, ripened_share: 
         gained_g = _fruit_demand_g(crop, state, cohort) * ripened_share * size * fruit_fed
         state.fruit_sugar_g_m2[cohort] += gained_g
     thickness = (1.0 + state.recent_par_umol_m2_s / crop.leaf_area_halved_umol_m2_s) * (
-        1.0 + min(state.age_h * _HOUR_DAYS, crop.regrowth_day) / crop.leaf_area_halved_day
+        1.0 + clip(state.net_growth_kg_m2, 0.0, crop.full_grown_kg_m2) / crop.leaf_area_halved_kg_m2
     )
     state.lai += shoot_demand_g * shoot_fed * crop.leaf_area_m2_g / thickness
     state.sugar_g_m2 -= fruit_demand_g * fruit_fed + shoot_demand_g * shoot_fed
     state.sugar_g_m2 *= 1.0 - _HOUR_DAYS / crop.sugar_keeps_days
-    state.recent_fed_share += (fruit_fed - state.recent_fed_share) * _HOUR_DAYS / 3.0
 
 
 @njit

@@ -18,9 +18,10 @@ from growtwin.greenhouse.reference.state import DRIVER_HOUR, OUTPUT_HOUR, STATE,
 
 _STATE_SIZE = STATE.itemsize // 8
 _LOWEST, _HIGHEST = np.array([POSSIBLE_RANGES[name] for name in DRIVERS]).T
+_UNSTABLE = "the reference greenhouse is unstable with these parameters or from this state"
 _AT_PLANTING = {
     "air_temp_c": 15.0,
-    "floor_temp_c": 17.0,
+    "floor_temp_c": 12.0,
     "pipe_temp_c": 20.0,
     "vapour_g_m3": 9.0,
     "air_co2_ppm": 420.0,
@@ -70,7 +71,12 @@ class ReferenceGreenhouse:
 
     def _advance(self, state: Floats, drivers: Floats, outputs: Floats, with_climate: bool) -> None:
         records = state.view(STATE), drivers.view(DRIVER_HOUR), outputs.view(OUTPUT_HOUR)
-        _advance_batch(self.parameters, *records, with_climate)
+        try:
+            _advance_batch(self.parameters, *records, with_climate)
+        except ZeroDivisionError as error:
+            raise InputError(_UNSTABLE) from error
+        if not np.isfinite(outputs).all():
+            raise InputError(_UNSTABLE)
 
 
 def _refuse_impossible(state: Floats, drivers: Floats) -> None:

@@ -22,19 +22,27 @@ class Building(NamedTuple):
     cover_to_sky_w_m2_k: float = 4.0
     condensation_mm_s: float = 2.0
 
-    # The energy screen is clear; the blackout screen closes only in the dark.
-    energy_screen_m2_k_w: float = 0.1
-    blackout_screen_m2_k_w: float = 0.1
-    energy_screen_s_m: float = 50.0  # resistance to air
-    blackout_screen_s_m: float = 50.0
-    screen_s_m_for_condensation: float = 300.0
-    screen_shade_share: float = 0.3
+    energy_screen_shade_share: float = 0.2
+    blackout_screen_shade_share: float = 0.3
+    glare_shade_share: float = 0.6
+    one_screen_m2_k_w: float = 0.1
+    two_screens_m2_k_w: float = 0.15
+    one_screen_condensation_s_m: float = 300.0
+    two_screens_condensation_s_m: float = 400.0
 
     leak_mm_s: float = 0.2
-    leak_mm_s_per_m_s: float = 0.1
-    vent_mm_s: float = 3.0  # wide open, in still air at the outside temperature
-    vent_mm_s_per_m_s: float = 2.0
-    vent_mm_s_per_root_k: float = 2.0
+    leak_mm_s_per_m_s: float = 0.05
+    # Wide open, the vents pass air in stillness, with the wind, and by buoyancy.
+    vent_mm_s: float = 1.2
+    vent_mm_s_per_m_s: float = 1.3
+    vent_mm_s_per_root_k: float = 0.3
+    # What the air must pass on its way to the vents. In the Wageningen runs two screens, each
+    # left ajar, pass more air than one, and draw it like a chimney.
+    no_screen_s_m: float = 10.0
+    one_screen_s_m: float = 250.0
+    two_screens_s_m: float = 50.0
+    screen_draught_mm_s_per_root_k: float = 1.2
+    screened_vent_heat_share: float = 0.9  # air has cooled above the screens before it leaves
 
     sun_to_air_share: float = 0.4
     sun_to_floor_share: float = 0.1
@@ -46,6 +54,7 @@ class Building(NamedTuple):
     lamp_par_umol_m2_s: float = 185.0
     lamp_reflection_share: float = 0.023
     lamp_to_air_share: float = 0.7
+    lamp_heat_late_share: float = 0.2  # reaches the air in the next hour
 
     pipe_supply_max_c: float = 60.0
     supply_to_pipe_w_m2_k: float = 16.0
@@ -56,6 +65,8 @@ class Building(NamedTuple):
     waste_heat_from_pipe_c: float = 40.0
 
     co2_dosing_max_mg_m2_s: float = 4.0
+    # Without dosing, the Wageningen runs settle this far above their outside air.
+    co2_background_ppm: float = 40.0
     slab_water_l_m2: float = 8.0  # what the roots can draw from a full slab
     irrigation_max_l_m2_h: float = 2.0
 
@@ -65,26 +76,32 @@ class Computer(NamedTuple):
 
     heating_gain_k_k: float = 8.0
     heating_integral_h: float = 1.0
-    vent_band_c: float = 6.0
-    co2_response_s: float = 400.0
+    cold_vent_band_k: float = 20.0  # from shut to wide open, at 5 °C outside
+    warm_vent_band_k: float = 4.0  # at 25 °C
+    co2_response_s: float = 300.0
 
-    # The vents also open against humidity. That setpoint moves with the crop's age and the
-    # weather; the values are for 10 °C outside and no sun.
-    young_rh_setpoint_pct: float = 78.0
-    mature_rh_setpoint_pct: float = 64.0
-    late_rh_setpoint_pct: float = 69.0
+    # The vents also open against humidity. As in the Wageningen runs, the setpoint is a deficit
+    # of vapour turned into a relative humidity at the outside temperature, so it is low in winter.
+    young_deficit_g_m3: float = 2.2
+    mature_deficit_g_m3: float = 3.0
+    evening_deficit_g_m3: float = 2.2
+    late_evening_deficit_g_m3: float = 1.7
+    deficit_g_m3_per_100_w_m2: float = 0.2
     mature_from_day: float = 41.0
     late_from_day: float = 112.0
-    rh_setpoint_pct_per_k: float = 2.0
-    rh_setpoint_drop_pct_per_100_w_m2: float = 2.4
-    young_rh_band_pct: float = 10.0
-    rh_band_pct: float = 15.0
+    evening_from_hour: float = 19.0  # the crop is taken to be planted at midnight
+    evening_until_hour: float = 23.0
+    rh_setpoint_min_pct: float = 30.0
+    rh_setpoint_max_pct: float = 88.0
+    rh_dead_band_pct: float = 0.5
+    rh_band_pct: float = 10.0
 
     energy_screen_below_c: float = 10.0
-    energy_screen_below_w_m2: float = 50.0
+    energy_screen_below_w_m2: float = 45.0
+    energy_screen_w_m2_per_k: float = 7.0  # the colder it is, the later the screen opens
+    glare_from_w_m2: float = 1200.0
     blackout_screen_below_c: float = 12.0
-    blackout_screen_below_w_m2: float = 20.0
-    screen_gap_share: float = 0.3  # of the screens' resistance to air, lost while vents are open
+    blackout_screen_below_w_m2: float = 28.0
 
 
 class Crop(NamedTuple):
@@ -105,6 +122,7 @@ class Crop(NamedTuple):
     lit_stomata_s_m: float = 200.0
     dark_stomata_s_m: float = 1000.0
     stomata_half_open_umol_m2_s: float = 100.0
+    stomata_late_share: float = 0.3  # follows the light of the hour before
     sun_to_leaves_share: float = 0.4
     lamp_to_leaves_share: float = 0.4
     pipe_to_leaves_share: float = 0.2
@@ -136,9 +154,11 @@ class Crop(NamedTuple):
 
     leaf_area_m2_g: float = 0.03
     leaf_area_halved_umol_m2_s: float = 400.0  # leaves made in bright weeks are thicker
-    leaf_area_halved_day: float = 100.0  # an older plant puts more into stem and roots
+    leaf_area_halved_kg_m2: float = 1.0  # a larger plant puts more into stem and roots
+    full_grown_kg_m2: float = 4.0
     pruned_to_lai: float = 2.5
     pruning_days: float = 6.0
+    leaf_life_days: float = 90.0
 
 
 class Harm(NamedTuple):
@@ -154,7 +174,7 @@ class Harm(NamedTuple):
     set_heat_full_c: float = 33.0
     set_humid_from_pct: float = 90.0
     set_humid_full_pct: float = 105.0
-    set_hungry_from_share: float = 0.25  # of the fruits' demand for sugar that is met
+    set_hungry_from_g_stem_day: float = 2.5  # of net growth; the loss is complete at none
 
     # Injury to the leaves, which builds up and heals over days.
     chill_from_c: float = 10.0

@@ -13,6 +13,14 @@ from growtwin.greenhouse.reference.parameters import Parameters
 
 _FORMAT_VERSION = 1
 _CALIBRATED = Path(__file__).with_name("calibrated.json")
+_OPTIONAL_EQUIPMENT = (
+    "lamp_power_w_m2",
+    "lamp_par_umol_m2_s",
+    "supply_to_pipe_w_m2_k",
+    "waste_heat_w_m2_k",
+    "co2_dosing_max_mg_m2_s",
+    "co2_background_ppm",
+)
 
 # Changes to the calibrated greenhouse. Only the first is checked against data.
 PRESETS: dict[str, dict[str, float]] = {
@@ -24,11 +32,7 @@ PRESETS: dict[str, dict[str, float]] = {
         "waste_heat_w_m2_k": 0.0,
         "vent_mm_s_per_m_s": 6.0,
         "vent_mm_s_per_root_k": 6.0,
-        "young_rh_setpoint_pct": 88.0,
-        "mature_rh_setpoint_pct": 88.0,
-        "late_rh_setpoint_pct": 88.0,
-        "rh_setpoint_pct_per_k": 0.0,
-        "rh_setpoint_drop_pct_per_100_w_m2": 0.0,
+        "rh_setpoint_min_pct": 85.0,
         "topping_day": 166.0,
         "regrowth_day": 165.0,
     },
@@ -44,11 +48,7 @@ PRESETS: dict[str, dict[str, float]] = {
         "lamp_power_w_m2": 0.0,
         "lamp_par_umol_m2_s": 0.0,
         "co2_dosing_max_mg_m2_s": 0.0,
-        "young_rh_setpoint_pct": 88.0,
-        "mature_rh_setpoint_pct": 88.0,
-        "late_rh_setpoint_pct": 88.0,
-        "rh_setpoint_pct_per_k": 0.0,
-        "rh_setpoint_drop_pct_per_100_w_m2": 0.0,
+        "rh_setpoint_min_pct": 85.0,
     },
 }
 
@@ -56,7 +56,7 @@ PRESETS: dict[str, dict[str, float]] = {
 @cache
 def calibrated() -> Parameters:
     """The parameters that `growtwin reference calibrate` found."""
-    return read_parameters(_CALIBRATED)
+    return changed(Parameters(), _stored_values(_CALIBRATED))
 
 
 def preset(name: str) -> Parameters:
@@ -91,6 +91,8 @@ def changed(parameters: Parameters, changes: Mapping[str, float]) -> Parameters:
             raise InputError(f"parameter {name} is {value!r}, which is not a finite number")
         if value < 0 and not name.endswith("_c"):
             raise InputError(f"parameter {name} is {value:g}, and cannot be negative")
+        if value == 0 and not name.endswith(("_c", "_share")) and name not in _OPTIONAL_EQUIPMENT:
+            raise InputError(f"parameter {name} must be above zero")
     parts = [part._make(float(values[name]) for name in part._fields) for part in parameters]
     return Parameters._make(parts)
 
@@ -101,10 +103,10 @@ def checked(parameters: Parameters) -> Parameters:
 
 
 def read_parameters(path: Path) -> Parameters:
-    """Read a parameter file. What it leaves out keeps its default."""
+    """Read a parameter file. What it leaves out keeps its calibrated value."""
     values = _stored_values(path)
     try:
-        return changed(Parameters(), values)
+        return changed(calibrated(), values)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -23,6 +23,8 @@ _SCALARS = (
     "air_co2_ppm",
     "heating_integral_k",
     "vent_share",
+    "last_lamp_w_m2",
+    "last_par_umol_m2_s",
     "slab_water_share",
     "co2_uptake_mg_m2_s",
     "lai",
@@ -34,7 +36,7 @@ _SCALARS = (
     "recent_rh_pct",
     "recent_par_umol_m2_s",
     "recent_day_length_h",
-    "recent_fed_share",
+    "recent_growth_g_m2_day",
     "net_growth_kg_m2",
     "fruit_kg_m2",
 )
