@@ -85,10 +85,10 @@ def expected_error(bias: Bias, terms: NDArray) -> tuple[NDArray, NDArray]:
     return _dot(bias.coefficients, terms) * _UNIT, half_band * _UNIT
 
 
-def corrected(bias: Bias, terms: NDArray, error: NDArray, seen: NDArray) -> Bias:
-    """Learn from the model's `error`, measured minus modelled, where that was `seen`."""
-    expected, half_band = expected_error(bias, terms)
-    surprise = np.where(seen, error - expected, 0.0)
+def corrected(
+    bias: Bias, terms: NDArray, surprise: NDArray, half_band: NDArray, seen: NDArray
+) -> Bias:
+    """Learn from the `surprise`, measured minus predicted, where a reading was `seen`."""
     # A great surprise is put down to the disturbance, so that one odd day spoils no coefficient.
     sigmas = _SIGMAS_90 * surprise / half_band
     covariance = bias.covariance.copy()

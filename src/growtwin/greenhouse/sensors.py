@@ -13,6 +13,8 @@ LOWEST, HIGHEST = np.array([POSSIBLE_RANGES[name] for name in CLIMATE]).T
 # A sensor is stuck when it keeps its exact value for hours in which the model has moved this far.
 _CLEAR_MOVE = np.array([1.0, 4.0, 60.0, 60.0])
 _STUCK_HOURS = 3
+# A light sensor that reads zero all night is right, however bright the model had the dusk.
+_LEAST_STUCK_ERROR = np.array([0.0, 0.0, 0.0, 60.0])
 # A spike is at least this far from both the prediction and the last good reading.
 _LEAST_SPIKE = np.array([5.0, 20.0, 400.0, 500.0])
 _SPIKE_HALF_BANDS = 4.0
@@ -28,12 +30,14 @@ class SensorStatus(IntEnum):
 
 
 class SensorMemory(NamedTuple):
-    """All zeros is a sensor that has not been heard from."""
-
     last_good: NDArray
     model_then: NDArray
     hours_unmoved: NDArray
     hours_spiking: NDArray
+
+
+def first_memory(count: int) -> SensorMemory:
+    return SensorMemory._make(np.zeros((len(SensorMemory._fields), count, len(CLIMATE))))
 
 
 def check_sensors(
@@ -48,8 +52,7 @@ def check_sensors(
     impossible = (measured < LOWEST) | (measured > HIGHEST)
     repeated = measured == memory.last_good
     unmoved = repeated & (np.abs(modelled - memory.model_then) >= _CLEAR_MOVE)
-    # A light sensor that reads zero at dusk is right, however bright it was before.
-    unmoved &= np.abs(modelled - measured) >= _CLEAR_MOVE * (np.array(CLIMATE) == "par_umol_m2_s")
+    unmoved &= np.abs(modelled - measured) >= _LEAST_STUCK_ERROR
     hours_unmoved = np.where(repeated | silent, memory.hours_unmoved + unmoved, 0)
     stuck = repeated & (hours_unmoved >= _STUCK_HOURS)
 
@@ -64,7 +67,6 @@ def check_sensors(
         hours_unmoved,
         np.where(spike | silent, memory.hours_spiking + (spike & ~impossible), 0),
     )
-    status = np.select(
-        [silent, spike, stuck], [SensorStatus.SILENT, SensorStatus.SPIKE, SensorStatus.STUCK]
-    )
+    status = silent * SensorStatus.SILENT.value + spike * SensorStatus.SPIKE.value
+    status[stuck & ~spike] = SensorStatus.STUCK
     return memory, status, (status == SensorStatus.OK) & ~unmoved

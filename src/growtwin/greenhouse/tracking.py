@@ -16,9 +16,16 @@ from growtwin.greenhouse.bias import (
 )
 from growtwin.greenhouse.columns import CLIMATE
 from growtwin.greenhouse.engine import Engine, Floats
-from growtwin.greenhouse.sensors import HIGHEST, LOWEST, SensorMemory, SensorStatus, check_sensors
+from growtwin.greenhouse.sensors import (
+    HIGHEST,
+    LOWEST,
+    SensorMemory,
+    SensorStatus,
+    check_sensors,
+    first_memory,
+)
 
-__all__ = ["Estimate", "SensorStatus", "Tracker"]
+__all__ = ["Estimate", "SensorStatus", "Tracker", "track_log"]
 
 _SENSORS = len(CLIMATE)
 _DRIFT_HOURS = 72
@@ -53,9 +60,10 @@ class Tracker:
         self._model = model
 
     def initial_state(self, count: int = 1) -> Floats:
-        zeros = np.zeros((count, _SENSORS))
-        memory = SensorMemory._make(zeros for _ in SensorMemory._fields)
-        return _pack(self._model.initial_state(count), first_bias(count), zeros, memory)
+        drift = np.zeros((count, _SENSORS))
+        return _pack(
+            self._model.initial_state(count), first_bias(count), drift, first_memory(count)
+        )
 
     def model_state(self, state: Floats) -> Floats:
         return np.ascontiguousarray(state[:, :-_OWN_SIZE])
@@ -65,20 +73,15 @@ class Tracker:
     ) -> tuple[Floats, Estimate]:
         """One hour. `measured` is NaN where there is no reading; `hour_of_day` is in UTC."""
         drivers = np.asarray(drivers, np.float32)
-        with np.errstate(over="ignore"):
-            # As stored in the state, so that a repeated reading compares equal.
-            measured = np.asarray(measured, np.float32).astype(float)
         model_state, outputs = self._model.step(self.model_state(state), drivers)
         modelled = outputs[:, :_SENSORS].astype(float)
         bias, drift, memory = _unpack(state)
 
-        bias = an_hour_later(bias)
         terms = conditions(drivers.astype(float), modelled, np.asarray(hour_of_day, int))
-        error, half_band = expected_error(bias, terms)
-        predicted = _possible(modelled + error)
-        memory, status, seen = check_sensors(memory, measured, modelled, predicted, half_band)
-        bias = corrected(bias, terms, measured - modelled, seen)
-        drift = drift + np.where(seen, measured - modelled - drift, 0.0) / _DRIFT_HOURS
+        hour = _take_in(bias, memory, terms, modelled, _as_stored(measured))
+        bias, memory, predicted, half_band, status = hour
+        error = np.where(status == SensorStatus.OK, measured - modelled - drift, 0.0)
+        drift = drift + error / _DRIFT_HOURS
 
         best = _possible(modelled + expected_error(bias, terms)[0])
         estimate = Estimate(
@@ -107,6 +110,40 @@ class Tracker:
         climate = _possible(modelled + error)
         outputs = np.hstack([climate, outputs[:, _SENSORS:]])
         return outputs, _possible(climate - half_band), _possible(climate + half_band)
+
+
+def track_log(
+    drivers: NDArray, modelled: NDArray, measured: NDArray, hour_of_day: NDArray
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Track one greenhouse through hours for which the model's climate is already at hand.
+
+    Returns each hour's prediction before its reading, half its band, and the sensors' status.
+    """
+    modelled, measured = modelled.astype(float), _as_stored(measured)
+    bias, memory, hours = first_bias(1), first_memory(1), []
+    for hour in zip(conditions(drivers, modelled, hour_of_day), modelled, measured, strict=True):
+        bias, memory, *results = _take_in(bias, memory, *hour)
+        hours.append(results)
+    predicted, half_band, status = (np.concatenate(part) for part in zip(*hours, strict=True))
+    return predicted.astype(float), half_band, status
+
+
+def _take_in(
+    bias: Bias, memory: SensorMemory, terms: NDArray, modelled: NDArray, measured: NDArray
+) -> tuple[Bias, SensorMemory, NDArray, NDArray, NDArray]:
+    """The new bias and memory, then the prediction, half its band and the sensors' status."""
+    bias = an_hour_later(bias)
+    error, half_band = expected_error(bias, terms)
+    predicted = _possible(modelled + error)
+    memory, status, seen = check_sensors(memory, measured, modelled, predicted, half_band)
+    surprise = np.where(seen, measured - modelled - error, 0.0)
+    return corrected(bias, terms, surprise, half_band, seen), memory, predicted, half_band, status
+
+
+def _as_stored(measured: Floats) -> NDArray:
+    """Rounded as the state rounds it, so that a repeated reading compares equal."""
+    with np.errstate(over="ignore"):
+        return np.asarray(measured, np.float32).astype(float)
 
 
 def _possible(climate: NDArray) -> Floats:

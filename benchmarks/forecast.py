@@ -1,0 +1,115 @@
+"""Day-ahead errors on three real compartments, beside three baselines. Needs scikit-learn.
+
+    python benchmarks/forecast.py
+
+Every forecast starts at midnight UTC from day 21 on, and is given the recorded weather and
+setpoints. The two learning baselines predict an hour ahead, feed on their own predictions, and
+are fitted again every week.
+"""
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from growtwin.datasets import data_folder
+from growtwin.greenhouse.columns import CLIMATE
+from growtwin.greenhouse.forecast.walk import backtest
+from growtwin.greenhouse.table import estimate_drivers, read_table
+from growtwin.greenhouse.tracking import Tracker
+from growtwin.greenhouse.twin.model import TwinModel
+
+COMPARTMENTS = {"Sonoma": "tuned on", "Croperators": "held out", "Reference": "held out"}
+AIR = list(CLIMATE[:3])
+FIRST_DAY = 21
+LEARNING_BASELINES = {
+    "linear ARX": lambda: make_pipeline(StandardScaler(), Ridge()),
+    "extra trees": lambda: ExtraTreesRegressor(60, min_samples_leaf=2, random_state=0),
+}
+BASELINES = ["same hour yesterday", *LEARNING_BASELINES]
+
+
+def autoregression(table, midnights, make_learner):
+    drivers = estimate_drivers(table).to_numpy()
+    angle = 2 * np.pi * table.index.hour.to_numpy() / 24
+    given = np.column_stack([drivers, np.roll(drivers, 1, axis=0), np.cos(angle), np.sin(angle)])
+    scale = table[AIR].iloc[: midnights[0]].std().to_numpy()
+    measured, air = table[AIR].to_numpy() / scale, table[AIR].ffill().to_numpy() / scale
+    predicted = np.full_like(air, np.nan)
+    for week in np.split(midnights, range(7, len(midnights), 7)):
+        rows = 24 + np.flatnonzero(~np.isnan(measured[24 : week[0]]).any(axis=1))
+        past = np.hstack([given[rows], air[rows - 1], air[rows - 24]])
+        learner = make_learner().fit(past, air[rows])
+        last = air[week - 1]
+        for rows in week + np.arange(24)[:, None]:
+            last = predicted[rows] = learner.predict(np.hstack([given[rows], last, air[rows - 24]]))
+    return [predicted * scale]
+
+
+def live_tracker(table, midnights, model):
+    drivers, measured = (
+        estimate_drivers(table).to_numpy(),
+        table.reindex(columns=CLIMATE).to_numpy(),
+    )
+    tracker, bands = Tracker(model), np.full((3, len(table), len(AIR)), np.nan)
+    state = tracker.initial_state()
+    for row, hour in enumerate(table.index.hour):
+        if row in midnights:
+            day = tracker.forecast(state, drivers[row : row + 24], hour)
+            bands[:, row : row + 24] = [part[:, : len(AIR)] for part in day]
+        state, _ = tracker.advance(state, drivers[[row]], measured[[row]], np.array([hour]))
+    return bands
+
+
+def command(table, model, days_ahead):
+    result = backtest(table, model, days_ahead)
+    return [result[[name + end for name in AIR]].to_numpy() for end in ("", "_low", "_high")]
+
+
+def scores(table, midnights, predicted, low=None, high=None):
+    """RMSE and the bands' coverage in per cent, for each of AIR."""
+    rows = (midnights[:, None] + np.arange(24)).ravel()
+    measured = table[AIR].to_numpy()[rows]
+    known = ~np.isnan(measured)
+    rmse = np.sqrt(np.mean((predicted[rows] - measured) ** 2, axis=0, where=known))
+    if low is None:
+        return [*rmse, *[np.nan] * len(AIR)]
+    inside = (low[rows] <= measured) & (measured <= high[rows])
+    return [*rmse, *100 * np.mean(inside, axis=0, where=known)]
+
+
+def main():
+    model, rows = TwinModel.load(), {}
+    for name, role in COMPARTMENTS.items():
+        table = read_table(data_folder() / "challenge2018" / f"{name}.season.csv", "UTC")
+        midnights = np.flatnonzero(table.index.hour[:-23] == 0)[FIRST_DAY:]
+        free_run = model.run(model.initial_state(), estimate_drivers(table).to_numpy()[:, None])[1]
+        methods = {
+            "same hour yesterday": [table[AIR].ffill().shift(24).to_numpy()],
+            **{
+                key: autoregression(table, midnights, make)
+                for key, make in LEARNING_BASELINES.items()
+            },
+            "twin, uncorrected": [free_run[:, 0, : len(AIR)]],
+            "live tracker": live_tracker(table, midnights, model),
+            "forecast": command(table, model, 1),
+            "forecast, seventh day": command(table, model, 7),
+        }
+        for method, bands in methods.items():
+            rows[f"{name} ({role})", method] = scores(table, midnights, *bands)
+    errors = ["°C", "% RH", "ppm"]
+    result = pd.DataFrame(rows, [*errors, *(f"{unit} covered" for unit in errors)]).T
+    print(f"RMSE, and per cent within the 90 % band; twin {model.digest}")
+    print(result.to_string(float_format="%.2f", na_rep=""))
+
+    best = result.loc[(slice(None), BASELINES), errors].groupby(level=0).min()
+    for method in ("forecast", "live tracker"):
+        under = 100 * (1 - result.xs(method, level=1)[errors] / best)
+        under.loc["mean"] = under.mean()
+        print(f"\n{method}: per cent under the best baseline\n{under.round(1)}")
+
+
+if __name__ == "__main__":
+    main()
