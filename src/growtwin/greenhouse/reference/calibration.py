@@ -33,13 +33,13 @@ _CROP_BOUNDS = {
     "ripening_base_temp_c": (1, 10),
     "ripening_c_day": (500, 1300),
     "topping_day": (115, 130),
-    "early_fruit_demand_g": (0.1, 1),
-    "middle_fruit_demand_g": (1, 4),
-    "late_fruit_demand_g": (0.4, 4),
+    "early_fruit_demand_g": (0.1, 4),
+    "middle_fruit_demand_g": (0.6, 4),
+    "late_fruit_demand_g": (0.25, 4),
     "fruit_demand_drop_per_k": (0.002, 0.1),
     "shoot_demand_g_stem_day": (1.5, 12),
-    "fruit_half_fed_days": (0.5, 5),
-    "shoot_half_fed_days": (0.2, 10),
+    "fruit_fed_days": (0.5, 10),
+    "shoot_fed_days": (0.5, 20),
     "sugar_keeps_days": (2, 15),
     "leaf_area_m2_g": (0.005, 0.2),
     "leaf_area_halved_umol_m2_s": (50, 2000),
@@ -119,7 +119,8 @@ _HOURLY_SCALES = {
     "co2_kg_m2": 0.003,
 }
 _TOTAL_SCALES = {"heat_kwh_m2": 5.0, "co2_kg_m2": 1.0}
-_CROP_SCALES = {"lai": 0.4, "plant_load_per_m2": 25.0, "net_growth_kg_m2": 0.04, "fruit_kg_m2": 0.1}
+_CROP_SCALES = {"lai": 0.4, "plant_load_per_m2": 25.0, "net_growth_kg_m2": 0.04}
+_FRUIT_SCALE_KG_M2 = 0.06
 _GROWTH_SCALE_KG_M2_H = 2e-4
 
 # The runs share their weather, so a part of them says nearly as much about the building as all.
@@ -161,12 +162,17 @@ def _fit_crop(
 ) -> Parameters:
     # The simulator books an hour's growth in the next row.
     recorded_growth = np.diff(_column(recorded, "net_growth_kg_m2"), axis=0)[1::7]
+    # It picks whole trusses at noon. A continuous harvest should pass halfway up each such step.
+    picked = _column(recorded, "fruit_kg_m2")[18::24]
+    picking, halfway_kg_m2 = picked[1:] > picked[:-1], (picked[1:] + picked[:-1]) / 2
 
     def errors(parameters: Parameters) -> list[Floats]:
         grown = ReferenceGreenhouse(parameters).grow(drivers, climate[..., : len(CLIMATE)])
         daily = grown[18::24] - recorded[18::24]
         growth = np.diff(_column(grown, "net_growth_kg_m2"), axis=0, prepend=0.0)[1:-1:7]
+        at_noon_kg_m2 = _column(grown, "fruit_kg_m2")[36::24][: len(picking)]
         return [
+            (at_noon_kg_m2 - halfway_kg_m2)[picking] / _FRUIT_SCALE_KG_M2,
             *(_column(daily, name) / scale for name, scale in _CROP_SCALES.items()),
             (growth - recorded_growth) / _GROWTH_SCALE_KG_M2_H,
         ]

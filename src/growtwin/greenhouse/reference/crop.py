@@ -157,8 +157,8 @@ def _share_out(crop: Crop, state: Record, shoot_demand_g: float, ripened_share: 
     for cohort in range(FRUIT_STAGES + 1):
         fruit_demand_g += _fruit_demand_g(crop, state, cohort) * ripened_share * size
     stored_days = state.sugar_g_m2 * _HOUR_DAYS / max(fruit_demand_g + shoot_demand_g, 1e-9)
-    fruit_fed = stored_days / (stored_days + crop.fruit_half_fed_days)
-    shoot_fed = stored_days / (stored_days + crop.shoot_half_fed_days)
+    fruit_fed = math.tanh(stored_days / crop.fruit_fed_days)
+    shoot_fed = math.tanh(stored_days / crop.shoot_fed_days)
 
     for cohort in range(FRUIT_STAGES + 1):
         gained_g = _fruit_demand_g(crop, state, cohort) * ripened_share * size * fruit_fed

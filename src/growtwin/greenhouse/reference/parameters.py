@@ -147,9 +147,9 @@ class Crop(NamedTuple):
     fruit_demand_drop_per_k: float = 0.02
     fresh_fruit_g_g: float = 6.5
     shoot_demand_g_stem_day: float = 3.0  # at 20 °C
-    # The store of sugar, in days of the whole crop's demand, at which an organ grows at half speed.
-    fruit_half_fed_days: float = 1.0
-    shoot_half_fed_days: float = 1.0
+    # The store of sugar, in days of the whole crop's demand, at which an organ has nearly its fill.
+    fruit_fed_days: float = 1.5
+    shoot_fed_days: float = 2.0
     sugar_keeps_days: float = 10.0
 
     leaf_area_m2_g: float = 0.03
