@@ -30,12 +30,12 @@ CHOICES = {
 }
 
 
-def mean_profits(objectives: list[Objective], schedules: list[Schedule]) -> np.ndarray:
-    profits = []
+def mean_scores(objectives: list[Objective], schedules: list[Schedule]) -> np.ndarray:
+    scores = []
     for objective in objectives:
         actions = np.stack([schedule.actions(objective.table) for schedule in schedules], axis=1)
-        profits.append(objective.evaluate(actions)[0])
-    return np.mean(profits, axis=0)
+        scores.append(objective.evaluate(actions)[0])
+    return np.mean(scores, axis=0)
 
 
 def main() -> None:
@@ -47,9 +47,9 @@ def main() -> None:
         before = schedule
         for name, values in CHOICES.items():
             options = [schedule, *(replace(schedule, **{name: value}) for value in values)]
-            profits = mean_profits(objectives, options)
-            schedule = options[profits.argmax()]
-        print(f"{profits.max():.2f} €/m²: {schedule}")
+            scores = mean_scores(objectives, options)
+            schedule = options[scores.argmax()]
+        print(f"{scores.max():.2f} €/m²: {schedule}")
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ app = typer.Typer(help="The actor of the sac planner.", no_args_is_help=True)
 @app.command()
 def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The actor's folder.")],
-    steps: Annotated[int, typer.Option(min=8, help="Gradient steps.")] = 24_000,
-    seasons: Annotated[int, typer.Option(min=1, max=500, help="Weathers to train on.")] = 40,
+    steps: Annotated[int, typer.Option(min=100, help="Gradient steps.")] = 12_000,
+    seasons: Annotated[int, typer.Option(min=1, max=500, help="Weathers to train on.")] = 24,
     model: Annotated[Path | None, typer.Option(help="A twin other than the bundled one.")] = None,
     prices: Annotated[Path | None, typer.Option(help="TOML file of prices.")] = None,
     seed: SeedOption = 0,

@@ -32,7 +32,7 @@ def read_electricity_prices(
     name = _price_column(sheet, tuple(_ELECTRICITY_COLUMNS))
     eur_kwh = numbers(sheet, name) / _ELECTRICITY_COLUMNS[name]
     if (absurd := eur_kwh.abs() > _MAX_ELECTRICITY_EUR_KWH).any():
-        row = absurd.idxmax()
+        row = absurd[absurd].index[0]
         raise sheet.error(
             row, f"{name} comes to {eur_kwh[row]:g} €/kWh: for €/MWh, name it electricity_eur_mwh"
         )

@@ -1,62 +1,52 @@
-"""Our own planner: price every hour's options with costates, and take those that pay.
+"""Our own planner: costates propose, and the model decides.
 
-It starts from the best of a few variants of the rule. Each round then works out what a step of
-each setpoint, or a switch of lamps or irrigation, would earn in each hour (see `costates`). Those
-gains hold only while the rest of the season stays the same, so the round proposes bold and timid
-seasons, simulates them as one batch, and keeps the best.
+It starts from the best of the warm start and a few variants of the rule. Each round then prices
+every hour's options (`costates`) and shapes them into a dozen moves (`moves`). Prices hold only
+while the rest of the season stays the same, so each move is simulated in each part of the season
+by itself, and those that paid are combined for as long as the sum keeps paying.
 """
 
 from dataclasses import replace
-from itertools import product
+from itertools import count, pairwise, product
 
 import numpy as np
 
 from growtwin.greenhouse.engine import Floats
-from growtwin.planning import costates
-from growtwin.planning.lamp_runs import best_runs
-from growtwin.planning.limits import CO2, IRRIGATION, LAMPS, TEMP, VENT
-from growtwin.planning.objective import VENT_OFFSETS_C, Objective
+from growtwin.planning.moves import Move, promising_moves
+from growtwin.planning.objective import Objective
 from growtwin.planning.rule import TUNED
 from growtwin.planning.search import Search
 
-DEFAULT_SEASONS = 4_000
+DEFAULT_SEASONS = 3_000
 
-_DIALS = [TEMP, CO2, VENT]
-_FIRST_STEPS = np.array([1.5, 100.0, 1.5])
-_BOLDNESS = (1.0, 0.5, 0.2, 0.05)
-_MIN_HOURLY_GAIN_EUR_M2 = 1e-6
-_LAMP_START_EUR_M2 = 2e-4
-_MIN_GAIN_EUR_M2 = 1e-3
+# Each round probes at another distance and cuts the season elsewhere, so that no one plateau or
+# cut holds the search up.
+_PROBES = (2.0, 1.0, 3.0, 0.5, 0.15)
+_PARTS = (4, 5, 6)
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+# A re-plan's news is in its first days, which are also the ones that will be carried out.
+_NEAR_HOURS = 72
+_IDLE_GAIN_EUR_M2_H = 1e-6
 
 
 def run(search: Search) -> None:
     objective = search.objective
     search.evaluate(_first_guesses(objective))
-    scales = np.ones((objective.hours, len(_DIALS)))
-    before = np.zeros_like(scales)
-    stalls = 0
-    while not search.done and stalls < 4:
-        current = search.best
-        co2_eur_kg = objective.marginal_co2_price(current)
-        states = costates.path_states(objective, current.actions)
-        worth = costates.costates(objective, states, current.actions, co2_eur_kg)
-        options = _options(objective, current.actions, scales * _FIRST_STEPS)
-        gains = costates.gains(objective, states, worth, options, co2_eur_kg)
-        search.seasons_evaluated += 2 + states.shape[1] + options.shape[1]
-        down, up = gains[:, :3], gains[:, 3:6]
-        direction = np.where(up > down, 1, -1) * (np.maximum(up, down) > _MIN_HOURLY_GAIN_EUR_M2)
-        search.evaluate(
-            _proposals(objective, current.actions, direction * scales * _FIRST_STEPS, gains[:, 6:])
-        )
-        turned = (direction * before < 0) | (direction == 0)
-        scales = (scales * np.where(turned, 0.5, 1.3)).clip(0.1, 2.0)
-        before = direction
-        stalls = stalls + 1 if search.best.score < current.score + _MIN_GAIN_EUR_M2 else 0
+    idle_rounds = 0
+    for number in count():
+        if search.done or idle_rounds == len(_PROBES):
+            return
+        before = search.best
+        moves, seasons = promising_moves(objective, before, _PROBES[number % len(_PROBES)])
+        search.seasons_evaluated += seasons
+        _take_what_pays(search, moves, _parts(objective, number))
+        idle = search.best.score - before.score < _IDLE_GAIN_EUR_M2_H * objective.hours
+        idle_rounds = idle_rounds + 1 if idle else 0
 
 
 def _first_guesses(objective: Objective) -> Floats:
     guesses = [objective.start()]
-    for warmer_c, lamp_hours in product((-3.0, 0.0, 3.0), (0, TUNED.lamp_hours)):
+    for warmer_c, lamp_hours in product((-4.0, 0.0, 4.0), (0, TUNED.lamp_hours)):
         schedule = replace(
             TUNED,
             dark_temp_c=TUNED.dark_temp_c + warmer_c,
@@ -67,51 +57,33 @@ def _first_guesses(objective: Objective) -> Floats:
     return np.stack(guesses, axis=1)
 
 
-def _moved(objective: Objective, actions: Floats, changes: Floats) -> Floats:
-    limits = objective.problem.limits
-    moved = actions.copy()
-    moved[:, VENT] -= moved[:, TEMP]
-    moved[:, _DIALS] = (moved[:, _DIALS] + changes).clip(
-        [limits.temp_setpoint_min_c, limits.co2_setpoint_min_ppm, VENT_OFFSETS_C[0]],
-        [limits.temp_setpoint_max_c, limits.co2_setpoint_max_ppm, VENT_OFFSETS_C[1]],
-    )
-    moved[:, VENT] += moved[:, TEMP]
-    return moved
+def _parts(objective: Objective, number: int) -> list[slice]:
+    parts, hours = _PARTS[number % len(_PARTS)], objective.hours
+    shift = 0.8 * (number * _GOLDEN_RATIO % 1 - 0.5)
+    cuts = {24 * round((part + shift) * hours / parts / 24) for part in range(1, parts)}
+    if objective.problem.warm_start is not None:
+        cuts.add(_NEAR_HOURS)
+    inner = sorted(cut for cut in cuts if 0 < cut < hours)
+    return [slice(start, end) for start, end in pairwise([0, *inner, hours])]
 
 
-def _options(objective: Objective, actions: Floats, steps: Floats) -> Floats:
-    options = [actions]
-    for sign, only in product((-1, 1), np.eye(len(_DIALS))):
-        options.append(_moved(objective, actions, sign * only * steps))
-    for which in (LAMPS, IRRIGATION):
-        switched = actions.copy()
-        switched[:, which] = actions[:, which] < 0.5
-        options.append(switched)
-    return np.stack(options, axis=1)
+def _take_what_pays(search: Search, moves: list[Move], parts: list[slice]) -> None:
+    start = search.best
+    edits = [(part, move) for part, move in product(parts, moves) if move.change[part].any()]
+    if not edits:
+        return
+    alone = np.repeat(start.actions[:, None], len(edits), axis=1)
+    for column, (part, move) in enumerate(edits):
+        alone[part, column] += move.change[part]
+    gains = search.evaluate(alone) - start.score
 
-
-def _proposals(objective: Objective, actions: Floats, changes: Floats, gains: Floats) -> Floats:
-    lamp_gains, irrigation_gains = gains.T
-    proposals = []
-    for boldness in _BOLDNESS:
-        moved = _moved(objective, actions, boldness * changes)
-        switched = actions.copy()
-        lit = actions[:, LAMPS] > 0
-        bar = _bar(lamp_gains, boldness)
-        switched[:, LAMPS] = best_runs(
-            np.where(lit, -1, 1) * (lamp_gains - bar),
-            objective.guard.dark,
-            objective.problem.limits.lamp_min_run_hours,
-            _LAMP_START_EUR_M2,
-        )
-        flips = irrigation_gains > max(_bar(irrigation_gains, boldness), 1e-5)
-        switched[flips, IRRIGATION] = actions[flips, IRRIGATION] < 0.5
-        both = moved.copy()
-        both[:, [LAMPS, IRRIGATION]] = switched[:, [LAMPS, IRRIGATION]]
-        proposals += [moved, switched, both]
-    return np.stack(proposals, axis=1)
-
-
-def _bar(gains: Floats, boldness: float) -> float:
-    paying = gains[gains > 0]
-    return float(np.quantile(paying, 1 - boldness)) * 0.99 if len(paying) and boldness < 1 else 0.0
+    taken, sums = set(), [start.actions]
+    for column in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]:
+        part, move = edits[column]
+        if (part.start, move.setpoint) not in taken:
+            taken.add((part.start, move.setpoint))
+            sums.append(sums[-1].copy())
+            sums[-1][part] += move.change[part]
+    # The first two are the start and the best single edit, both simulated already.
+    if sums[2:]:
+        search.evaluate(np.stack(sums[2:], axis=1))

@@ -132,7 +132,8 @@ DEFAULT_LIMITS = Limits()
 def _outside(values: Floats, low: float | None, high: float | None) -> Floats:
     if low is None and high is None:
         return np.zeros_like(values)
-    return np.abs(values - values.clip(low, high))
+    inside = values.clip(-math.inf if low is None else low, math.inf if high is None else high)
+    return np.abs(values - inside)
 
 
 def enforce(

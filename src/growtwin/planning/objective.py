@@ -10,7 +10,9 @@ from growtwin.greenhouse.columns import ACTIONS, DRIVERS, OUTPUTS, POSSIBLE_RANG
 from growtwin.greenhouse.economics import hourly_prices, season_accounts
 from growtwin.greenhouse.engine import Floats
 from growtwin.greenhouse.table import complete_drivers
-from growtwin.planning.limits import IRRIGATION, SeasonGuard
+from growtwin.greenhouse.twin.model import TwinModel
+from growtwin.planning.gentleness import unreached_eur_m2, wear_eur_m2
+from growtwin.planning.limits import IRRIGATION, TEMP, VENT, SeasonGuard
 from growtwin.planning.problem import Plan, Problem
 from growtwin.planning.rule import rule_actions
 
@@ -18,11 +20,11 @@ MAX_DAYS = 400
 # How far above the heating setpoint planners may put the vents'.
 VENT_OFFSETS_C = (1.0, 8.0)
 
+_WIDEST_VENT_OFFSET_C = 15.0
 _ACTIONS = slice(DRIVERS.index(ACTIONS[0]), DRIVERS.index(ACTIONS[-1]) + 1)
-_AIR_TEMP, _AIR_RH, _FRUIT, _HEAT, _ELECTRICITY, _CO2 = map(
-    OUTPUTS.index,
-    ("air_temp_c", "air_rh_pct", "fruit_kg_m2", "heat_kwh_m2", "electricity_kwh_m2", "co2_kg_m2"),
-)
+_AIR_TEMP, _AIR_RH, _AIR_CO2 = map(OUTPUTS.index, ("air_temp_c", "air_rh_pct", "air_co2_ppm"))
+_FRUIT = OUTPUTS.index("fruit_kg_m2")
+_HEAT, _ELECTRICITY, _CO2 = map(OUTPUTS.index, ("heat_kwh_m2", "electricity_kwh_m2", "co2_kg_m2"))
 
 # No greenhouse sensor resolves less than this, in °C or in % of humidity.
 _UNMEASURABLE = 0.1
@@ -37,7 +39,8 @@ class Candidate:
     actions: Floats
     outputs: Floats
     profit_eur_m2: float
-    # Profit, less the charge for air outside its bands. This is what planners maximise.
+    # Profit, less the charges for air outside its bands and of `gentleness`.
+    # This is what planners maximise.
     score: float
 
 
@@ -60,6 +63,7 @@ class Objective:
             problem.previous,
             problem.lamp_run_hours,
         )
+        self.dial_bounds = _dial_bounds(problem)
         self.rule = self.table[list(ACTIONS)].to_numpy(float)
         self.fruit_eur_kg, self.electricity_eur_kwh = hourly_prices(problem.prices, self.times)
         # Summing by parts turns price × harvest into weight × cumulative fruit, so that an hour's
@@ -85,44 +89,36 @@ class Objective:
     def hour_values(
         self, actions: Floats, outputs: Floats, co2_eur_kg: float, hours: _Hours = slice(None)
     ) -> Floats:
-        """Each hour's share of the score, less what no action changes, at a flat price of CO2."""
-        prices, limits = self.problem.prices, self.problem.limits
-        temp_breach, rh_breach = limits.breaches(outputs[..., _AIR_TEMP], outputs[..., _AIR_RH])
-        return (
-            self._fruit_weight[hours, None] * outputs[..., _FRUIT]
-            - self.electricity_eur_kwh[hours, None] * outputs[..., _ELECTRICITY]
-            - prices.heat_eur_kwh * outputs[..., _HEAT]
-            - co2_eur_kg * outputs[..., _CO2]
-            - prices.irrigation_eur_m2_h * actions[..., IRRIGATION]
-            - limits.temp_breach_eur_m2 * temp_breach
-            - limits.rh_breach_eur_m2 * rh_breach
-        )
+        """Each hour's share of the score at a flat price of CO2, without labour and wear."""
+        earned = self._earnings(actions, outputs, hours) - co2_eur_kg * outputs[..., _CO2]
+        return earned - self._charges(actions, outputs)
 
     def evaluate(self, wanted: Floats) -> tuple[Floats, Candidate]:
         """Every candidate's score, after the limits are applied, and the best of them."""
         problem, prices = self.problem, self.problem.prices
         actions = self.guard(wanted)
+        # Where a limit moves the heating the vents move along, or the two would fight.
+        offset_c = (wanted[..., VENT] - wanted[..., TEMP]).clip(0.0, _WIDEST_VENT_OFFSET_C)
+        actions[..., VENT] = actions[..., TEMP] + offset_c
         state = np.repeat(self.state, actions.shape[1], axis=0)
         _, outputs = problem.model.run(state, self.drivers(actions))
         dosed = problem.co2_used_kg_m2 + outputs[..., _CO2].sum(axis=0, dtype=float)
-        scores = (
-            self.hour_values(actions, outputs, co2_eur_kg=0.0).sum(axis=0)
+        profits = (
+            self._earnings(actions, outputs, slice(None)).sum(axis=0)
             - self.fruit_eur_kg[0] * self._fruit_before(outputs)
             - np.array([prices.co2_cost(total) for total in dosed])
             + prices.co2_cost(problem.co2_used_kg_m2)
             - prices.labour_eur_stem_day * problem.stems_per_m2 * self.hours / 24
         )
+        scores = profits - self._charges(actions, outputs).sum(axis=0) - wear_eur_m2(actions)
         if not np.isfinite(scores).all():
             raise InputError(f"{problem.model.name} gives no numbers for this state and weather")
         best = int(scores.argmax())
-        temp_breach, rh_breach = self._breaches(outputs[:, best])
-        charge = (
-            problem.limits.temp_breach_eur_m2 * temp_breach.sum()
-            + problem.limits.rh_breach_eur_m2 * rh_breach.sum()
-        )
-        score = float(scores[best])
         return scores, Candidate(
-            actions[:, best].copy(), outputs[:, best].copy(), score + float(charge), score
+            actions[:, best].copy(),
+            outputs[:, best].copy(),
+            float(profits[best]),
+            float(scores[best]),
         )
 
     def marginal_co2_price(self, candidate: Candidate) -> float:
@@ -144,11 +140,43 @@ class Objective:
         outside = np.count_nonzero(np.maximum(*self._breaches(candidate.outputs)) > _UNMEASURABLE)
         return Plan(table, predicted, seasons_evaluated, int(outside))
 
+    def _earnings(self, actions: Floats, outputs: Floats, hours: _Hours) -> Floats:
+        prices = self.problem.prices
+        return (
+            self._fruit_weight[hours, None] * outputs[..., _FRUIT]
+            - self.electricity_eur_kwh[hours, None] * outputs[..., _ELECTRICITY]
+            - prices.heat_eur_kwh * outputs[..., _HEAT]
+            - prices.irrigation_eur_m2_h * actions[..., IRRIGATION]
+        )
+
+    def _charges(self, actions: Floats, outputs: Floats) -> Floats:
+        limits = self.problem.limits
+        temp_breach, rh_breach = self._breaches(outputs)
+        return (
+            limits.temp_breach_eur_m2 * temp_breach
+            + limits.rh_breach_eur_m2 * rh_breach
+            + unreached_eur_m2(actions, outputs[..., _AIR_TEMP], outputs[..., _AIR_CO2])
+        )
+
     def _fruit_before(self, outputs: Floats) -> Floats | float:
         return outputs[0, ..., _FRUIT] if self._fruit_picked is None else self._fruit_picked
 
     def _breaches(self, outputs: Floats) -> tuple[Floats, Floats]:
-        return self.problem.limits.breaches(outputs[:, _AIR_TEMP], outputs[:, _AIR_RH])
+        return self.problem.limits.breaches(outputs[..., _AIR_TEMP], outputs[..., _AIR_RH])
+
+
+def _dial_bounds(problem: Problem) -> Floats:
+    """The lowest and highest of each dial: the limits, narrowed to what a twin was trained on."""
+    limits = problem.limits
+    ranges = {
+        "temp_setpoint_c": (limits.temp_setpoint_min_c, limits.temp_setpoint_max_c),
+        "co2_setpoint_ppm": (limits.co2_setpoint_min_ppm, limits.co2_setpoint_max_ppm),
+    }
+    if isinstance(problem.model, TwinModel):
+        for driver in problem.model.manifest.drivers:
+            if driver.name in ranges and driver.trained_range:
+                ranges[driver.name] = tuple(np.clip(driver.trained_range, *ranges[driver.name]))
+    return np.array([*ranges.values(), VENT_OFFSETS_C], float).T
 
 
 def _rule_table(problem: Problem) -> pd.DataFrame:
@@ -159,7 +187,7 @@ def _rule_table(problem: Problem) -> pd.DataFrame:
             f"the weather has {len(weather)} hours, and a plan covers 1 hour to {MAX_DAYS} days"
         )
     if (jumps := weather.index[1:] - weather.index[:-1] != pd.Timedelta(hours=1)).any():
-        raise InputError(f"the weather lacks the hour after {weather.index[jumps.argmax()]}")
+        raise InputError(f"the weather lacks the hour after {weather.index[:-1][jumps][0]}")
     low, high = POSSIBLE_RANGES["stems_per_m2"]
     if not low <= problem.stems_per_m2 <= high:
         raise InputError(f"stems_per_m2 is {problem.stems_per_m2}: give {low:g} to {high:g}")

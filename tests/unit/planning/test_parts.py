@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from growtwin.planning import costates
+from growtwin.planning.gentleness import wear_eur_m2
 from growtwin.planning.lamp_runs import best_runs
 from growtwin.planning.objective import Objective
 from growtwin.planning.outlook import season_outlook
@@ -32,13 +33,14 @@ def test_lamp_runs_are_the_best_of_all_allowed(seed, shortest):
 
 def test_costates_foretell_what_a_changed_hour_earns():
     objective = Objective(Problem(toy.toy_weather(), toy.ToyGreenhouse(), toy.PRICES))
-    rule, changed = objective.rule, objective.rule + np.array([-2, 100, 0, -0.5, 0])
+    rule, changed = objective.rule, objective.rule + np.array([1, 100, 0, -0.5, 1])
     states = costates.path_states(objective, rule)
     worth = costates.costates(objective, states, rule, co2_eur_kg=0.1)
     foretold = costates.gains(objective, states, worth, np.stack([rule, changed], axis=1), 0.1)
 
     one_hour_each = np.where(np.eye(len(rule), dtype=bool)[..., None], changed, rule[:, None])
-    scores, _ = objective.evaluate(np.concatenate([rule[:, None], one_hour_each], axis=1))
+    seasons = np.concatenate([rule[:, None], one_hour_each], axis=1)
+    scores = objective.evaluate(seasons)[0] + wear_eur_m2(seasons)
     assert foretold[:, 0] == pytest.approx(scores[1:] - scores[0], abs=1e-9)
 
 

@@ -24,7 +24,7 @@ def training():
 
 
 def test_learns_the_known_optimum(training, tmp_path):
-    training.train([PROBLEM], steps=1200, seed=0, trained_on="toy").save(tmp_path)
+    training.train([PROBLEM], steps=800, seed=0, trained_on="toy").save(tmp_path)
     best_table = PROBLEM.weather.join(toy.optimal_actions(PROBLEM.weather))
     optimum = season_accounts(simulate(PROBLEM.model, best_table), toy.PRICES).profit_eur_m2
     rule = plan(PROBLEM, "rule").predicted.profit_eur_m2
@@ -34,7 +34,7 @@ def test_learns_the_known_optimum(training, tmp_path):
 
 def test_equal_seeds_give_equal_actors(training):
     short = [replace(PROBLEM, weather=PROBLEM.weather[:48])]
-    graphs = [training.train(short, 16, seed, "toy").graph for seed in (1, 1, 2)]
+    graphs = [training.train(short, 24, seed, "toy").graph for seed in (1, 1, 2)]
     assert graphs[0] == graphs[1] != graphs[2]
 
 

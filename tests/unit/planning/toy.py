@@ -41,6 +41,7 @@ class ToyGreenhouse:
             fruit[hour] = picked
         outputs = dict.fromkeys(OUTPUTS, np.zeros_like(temp)) | {
             "air_temp_c": temp,
+            "air_co2_ppm": co2,
             "air_rh_pct": 130 - 2 * temp,
             "fruit_kg_m2": fruit,
             "heat_kwh_m2": 0.02 * temp,

@@ -12,18 +12,19 @@ from stable_baselines3 import SAC
 from stable_baselines3.common.logger import Logger
 
 from growtwin.greenhouse.climates import random_weather, training_years
-from growtwin.greenhouse.columns import WEATHER
+from growtwin.greenhouse.columns import ACTIONS, DRIVERS, WEATHER
 from growtwin.greenhouse.economics import Prices
-from growtwin.greenhouse.engine import Engine
+from growtwin.greenhouse.engine import Engine, Floats
+from growtwin.planning.limits import LAMPS
 from growtwin.planning.objective import Objective
 from growtwin.planning.problem import Problem
-from growtwin.planning.sac.actor import Actor, Manifest, policy_of, roll_out
+from growtwin.planning.sac.actor import Actor, Manifest, Policy, policy_of
 from growtwin.planning.sac.environment import GreenhouseEnv, Season
-from growtwin.planning.sac.interface import CONTROLS, OBSERVATIONS
+from growtwin.planning.sac.interface import CONTROLS, OBSERVATIONS, observe, to_actions
 
 _GREENHOUSES = 32
-_ROUNDS = 8
-_SCORED_SEASONS = 3
+_ROUNDS = 12
+_REFRESH_ROUNDS = 3
 
 
 def varied_problems(
@@ -48,7 +49,7 @@ def train(
     trained_on: str,
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> Actor:
-    """The best actor seen in `steps` gradient steps, each after an hour in every greenhouse.
+    """The best actor seen in `steps` gradient steps. All problems share one model.
 
     The potential is linear in the state, so it is true only near the path that it was taken from.
     It starts from the rule's path, and each round moves some seasons to the actor's own.
@@ -78,11 +79,15 @@ def train(
     for done in range(1, _ROUNDS + 1):
         learner.learn(steps // _ROUNDS * _GREENHOUSES, reset_num_timesteps=done == 1)
         graphs.append(export(learner))
-        policy, leads = policy_of(graphs[-1]), []
-        for objective in objectives[:_SCORED_SEASONS]:
-            both = np.stack([roll_out(objective, policy), objective.rule], axis=1)
-            leads.append(np.subtract(*objective.evaluate(both)[0]))
+        paths = _paths(environment.seasons, policy_of(graphs[-1]))
+        leads = [
+            np.subtract(*objective.evaluate(np.stack([path, objective.rule], axis=1))[0])
+            for objective, path in zip(objectives, paths, strict=True)
+        ]
         curve.append((steps // _ROUNDS * done, round(float(np.mean(leads)), 4)))
+        # A share at a time: with all at once the actor overshoots, to and fro.
+        for index in range(done % _REFRESH_ROUNDS, len(paths) * (done < _ROUNDS), _REFRESH_ROUNDS):
+            environment.seasons[index] = Season.along(objectives[index], paths[index])
         on_progress(done / _ROUNDS)
     graph = graphs[int(np.argmax([lead for _, lead in curve]))]
     manifest = Manifest(
@@ -95,6 +100,25 @@ def train(
         curve=tuple(curve),
     )
     return Actor(graph, manifest)
+
+
+def _paths(seasons: Sequence[Season], policy: Policy) -> list[Floats]:
+    """The policy's actions in all seasons, side by side. Short seasons repeat their last hour."""
+    objectives = [season.objective for season in seasons]
+    longest = np.arange(max(objective.hours for objective in objectives))
+    known = np.stack([each.known.take(longest, axis=0, mode="clip") for each in seasons], axis=1)
+    drivers = np.stack(
+        [each.table.to_numpy().take(longest, axis=0, mode="clip") for each in objectives], axis=1
+    )
+    columns = [DRIVERS.index(name) for name in ACTIONS]
+    states = np.concatenate([objective.state for objective in objectives])
+    outputs = np.stack([season.outputs[:1] for season in seasons], axis=1)
+    for hour in longest:
+        actions = to_actions(policy(observe(known[hour], outputs[0])))
+        actions[:, LAMPS] = actions[:, LAMPS] >= 0.5
+        drivers[hour][:, columns] = actions
+        states, outputs = objectives[0].problem.model.run(states, drivers[hour : hour + 1])
+    return [drivers[: each.hours, row][:, columns] for row, each in enumerate(objectives)]
 
 
 def export(learner: SAC) -> bytes:
