@@ -1,12 +1,15 @@
 import os
 import subprocess
 import sys
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from growtwin.datasets import data_folder
 from growtwin.errors import InputError
+from growtwin.local.stack import Stack
+from tests.brokers import any_kafka
 
 settings.register_profile(
     "seeded",
@@ -54,3 +57,23 @@ def growtwin():
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def apache_kafka(tmp_path_factory):
+    """The address of a real broker, shared by the whole run."""
+    with any_kafka(tmp_path_factory.mktemp("kafka")) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def new_stack(apache_kafka, tmp_path_factory):
+    """Makes a Stack with topics of its own, which fails over quickly. Keywords are settings."""
+
+    def make(**variables):
+        prefix = f"test-{uuid.uuid4().hex[:8]}"
+        defaults = {"partitions": 2, "session_timeout_s": 3, "tick_s": 0.2}
+        variables = {"kafka": apache_kafka, "topic_prefix": prefix, **defaults, **variables}
+        return Stack(tmp_path_factory.mktemp("logs"), **variables)
+
+    return make

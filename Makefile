@@ -1,0 +1,42 @@
+# `make demo` and `make test` set up all that they need in .venv.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PROTOC := $(BIN)/python -m grpc_tools.protoc -I proto proto/growtwin/v1/*.proto
+
+.PHONY: demo test lint proto kafka
+
+demo: $(VENV)/.installed
+	$(BIN)/growtwin demo $(ARGS)
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && \
+	$(PROTOC) --python_out=$$fresh --pyi_out=$$fresh --grpc_python_out=$$fresh && \
+	diff -rq -x __init__.py -x __pycache__ $$fresh/growtwin/v1 src/growtwin/v1 || \
+	{ echo "The generated code is out of date: run make proto"; exit 1; }
+
+proto: $(VENV)/.installed-dev
+	$(PROTOC) --python_out=src --pyi_out=src --grpc_python_out=src
+
+kafka: $(VENV)/.installed
+	$(BIN)/growtwin kafka
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[train,dev]'
+	touch $@ $(VENV)/.installed

@@ -1,0 +1,188 @@
+"""One greenhouse's readings and applied setpoints, gathered into closed hours."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from growtwin.errors import InputError
+from growtwin.greenhouse.columns import (
+    ACTIONS,
+    CLIMATE,
+    DEFAULT_IRRIGATION,
+    DEFAULT_VENT_OFFSET_C,
+    POSSIBLE_RANGES,
+    REQUIRED_ACTIONS,
+    RESOURCES,
+)
+from growtwin.planning.rule import rule_action
+from growtwin.service import hours
+from growtwin.service.conversions import season_end_s, weather_drivers, zone_of
+from growtwin.service.hours import HOUR_S, OpenHours, given, iso
+from growtwin.service.refusals import LateError
+from growtwin.service.store import Store
+from growtwin.v1.checkpoints_pb2 import HourInputs, TwinCheckpoint
+from growtwin.v1.greenhouse_pb2 import AppliedSetpoint, Greenhouse, SensorReading
+from growtwin.v1.quantities_pb2 import Actions
+from growtwin_twin.site_weather import SiteWeather
+
+
+class ClosedHour(NamedTuple):
+    start: datetime  # On the greenhouse's clock.
+    weather: list[float]  # The values of WEATHER.
+    actions: list[float]  # The values of ACTIONS.
+    measured: dict[str, float]  # Those of CLIMATE and RESOURCES that had readings.
+    sensors: frozenset[str]  # Those of CLIMATE that have ever had one.
+    weather_imputed: bool
+    actions_imputed: bool
+
+
+class Intake:
+    def __init__(
+        self, greenhouse: Greenhouse, checkpoint: TwinCheckpoint, store: Store, weather: SiteWeather
+    ) -> None:
+        self.greenhouse = greenhouse
+        self.checkpoint = checkpoint
+        self.clock = checkpoint.clock
+        self.end_s = season_end_s(greenhouse)
+        self.open_hours = OpenHours(store, greenhouse.greenhouse_id)
+        self._zone = zone_of(greenhouse)
+        self._weather = weather
+
+    def take_reading(self, reading: SensorReading, now_s: float) -> None:
+        values, used = given(reading.climate), given(reading.resources)
+        if not (values or used):
+            raise InputError("the reading has neither climate nor resources")
+        if used and not reading.duration_s:
+            raise InputError("resources need duration_s, the interval in which they were used")
+        values |= {name: amount * HOUR_S / reading.duration_s for name, amount in used.items()}
+        reached_s = self._take(values, reading.time.seconds, reading.duration_s, now_s)
+        self.checkpoint.readings_s = max(self.checkpoint.readings_s, reached_s)
+
+    def expect(self, reading: SensorReading) -> None:
+        """After a late reading: wait for its instrument next time, or it would always be late."""
+        names = {*self.checkpoint.expected, *given(reading.climate), *given(reading.resources)}
+        self.checkpoint.expected[:] = sorted(names)
+
+    def take_applied(self, applied: AppliedSetpoint, now_s: float) -> None:
+        values, time_s, checkpoint = given(applied.actions), applied.time.seconds, self.checkpoint
+        if not values:
+            raise InputError("actions is empty")
+        if applied.duration_s:
+            reached_s = self._take(values, time_s, applied.duration_s, now_s)
+            checkpoint.applied_s = max(checkpoint.applied_s, reached_s)
+            return
+        if checkpoint.held_s <= time_s < self.clock.next_s:
+            # Too late for its own hour, but it still holds.
+            checkpoint.held.MergeFrom(applied.actions)
+            checkpoint.held_s = time_s
+        else:
+            self._admit(time_s, 0, now_s)
+            changes = self.open_hours.edit(hours.hour_of(time_s)).changes
+            changes[time_s % HOUR_S // 60].MergeFrom(applied.actions)
+        checkpoint.applied_s = 0
+
+    def close_complete(self) -> list[ClosedHour]:
+        closed = []
+        while self._is_complete():
+            closed.append(self._close())
+            hours.note_completed(self.clock)
+        return closed
+
+    def close_overdue(self, now_s: float) -> list[ClosedHour]:
+        """On a tick."""
+        if self.clock.next_s >= self.end_s:
+            return []
+        checkpoint, weather_s = self.checkpoint, self._weather.reached_s(self.greenhouse.site_id)
+        if not checkpoint.readings_s:
+            hours.note_input(
+                self.clock, weather_s, now_s
+            )  # Without sensors, weather tells the time.
+        passed_s = min(weather_s, checkpoint.readings_s, checkpoint.applied_s or weather_s)
+        until_s = hours.waited_out(self.clock, passed_s, self.greenhouse.patience, now_s)
+        due = range(self.clock.next_s, min(until_s, self.end_s), HOUR_S)
+        return [self._close() for _ in due] + self.close_complete() if due else []
+
+    def _take(self, values: dict[str, float], time_s: int, duration_s: int, now_s: float) -> int:
+        self._admit(time_s, duration_s, now_s)
+        self.open_hours.add(values, time_s, duration_s, self.clock.next_s)
+        return time_s + duration_s
+
+    def _admit(self, time_s: int, duration_s: int, now_s: float) -> None:
+        hours.refuse_future(time_s, now_s)
+        last_s, planted_s = time_s + max(duration_s, 1) - 1, self.greenhouse.planting_time.seconds
+        if last_s < planted_s or time_s >= self.end_s:
+            season = f"{iso(planted_s)} to {iso(self.end_s)}"
+            raise InputError(f"time is {iso(time_s)}, outside the season of {season}")
+        if last_s < self.clock.next_s:
+            raise LateError(
+                f"time is {iso(time_s)}; hours up to {iso(self.clock.next_s)} are closed"
+            )
+        hours.note_input(self.clock, time_s + duration_s, now_s)
+
+    def _is_complete(self) -> bool:
+        hour_s = self.clock.next_s
+        if (
+            hour_s >= self.end_s
+            or min(self.checkpoint.readings_s, self.checkpoint.applied_s) <= hour_s
+        ):
+            return False
+        inputs = self.open_hours.get(hour_s)
+        return (
+            inputs is not None
+            and not set(inputs.means).issubset(ACTIONS)
+            and hours.covers(inputs, {*inputs.means, *REQUIRED_ACTIONS, *self.checkpoint.expected})
+            and self._weather.observed(self.greenhouse.site_id, hour_s) is not None
+        )
+
+    def _close(self) -> ClosedHour:
+        hour_s, site_id, checkpoint = self.clock.next_s, self.greenhouse.site_id, self.checkpoint
+        self.clock.next_s += HOUR_S
+        start = datetime.fromtimestamp(hour_s, self._zone)
+        observed = self._weather.observed(site_id, hour_s)
+        weather = weather_drivers(observed or self._weather.stand_in(site_id, hour_s))
+        inputs = self.open_hours.pop(hour_s)
+        means = hours.means_of(inputs)
+        measured = {name: means[name] for name in CLIMATE if name in means}
+        for name in means.keys() & RESOURCES:
+            measured[name] = min(means[name], POSSIBLE_RANGES[name][1])
+        checkpoint.expected[:] = sorted(measured)
+        sensors = frozenset(checkpoint.sensors) | (measured.keys() & CLIMATE)
+        checkpoint.sensors[:] = sorted(sensors)
+
+        reported = {name: means[name] for name in ACTIONS if name in means}
+        known = self._held_through(inputs, hour_s) | reported
+        if reported:
+            checkpoint.held.MergeFrom(Actions(**reported))
+        # Where applied setpoints come for each interval, an hour without one is a guess.
+        trusted = reported if checkpoint.applied_s else known
+        actions_imputed = not all(name in trusted for name in REQUIRED_ACTIONS)
+        actions = _completed(known, start, weather[0])
+        return ClosedHour(
+            start, weather, actions, measured, sensors, observed is None, actions_imputed
+        )
+
+    def _held_through(self, inputs: HourInputs, hour_s: int) -> dict[str, float]:
+        """The hour's mean of each action that holds until it is changed."""
+        level = given(self.checkpoint.held)
+        means = dict(level)
+        for minute in sorted(inputs.changes):
+            for name, value in given(inputs.changes[minute]).items():
+                step = value - level.get(name, value)
+                means[name] = means.get(name, value) + step * (60 - minute) / 60
+                level[name] = value
+            self.checkpoint.held.MergeFrom(inputs.changes[minute])
+            self.checkpoint.held_s = hour_s + 60 * minute
+        return means
+
+
+def _completed(known: dict[str, float], start: datetime, radiation_w_m2: float) -> list[float]:
+    if not all(name in known for name in REQUIRED_ACTIONS):
+        rule = rule_action(start, radiation_w_m2)
+        known = {name: getattr(rule, name) for name in REQUIRED_ACTIONS} | known
+    return action_drivers(known)
+
+
+def action_drivers(known: dict[str, float]) -> list[float]:
+    """The values of ACTIONS, given at least the required ones."""
+    vent_c = known["temp_setpoint_c"] + DEFAULT_VENT_OFFSET_C
+    actions = {"irrigation": DEFAULT_IRRIGATION, "vent_setpoint_c": vent_c} | known
+    return [actions[name] for name in ACTIONS]

@@ -1,0 +1,187 @@
+"""The twin service's logic for one partition of greenhouses."""
+
+import logging
+from collections import defaultdict, deque
+
+from google.protobuf.message import Message
+
+from growtwin.errors import InputError
+from growtwin.greenhouse.economics import Prices
+from growtwin.greenhouse.twin.model import TwinModel
+from growtwin.service.conversions import prices_of
+from growtwin.service.machine import Outbox
+from growtwin.service.models import Models
+from growtwin.service.refusals import LateError, UnknownError
+from growtwin.service.store import Store
+from growtwin.service.tariffs import add_prices, tariff_key
+from growtwin.service.topics import GREENHOUSES, TWIN_STATES
+from growtwin.v1.checkpoints_pb2 import HourClock, Tariff, TwinCheckpoint
+from growtwin.v1.greenhouse_pb2 import AppliedSetpoint, ElectricityPrices, Greenhouse, SensorReading
+from growtwin.v1.inbox_pb2 import Tick
+from growtwin.v1.weather_pb2 import WeatherHour
+from growtwin_twin.intake import ClosedHour, Intake
+from growtwin_twin.site_weather import SiteWeather
+from growtwin_twin.stepping import Step, step_all
+
+log = logging.getLogger(__name__)
+
+SETTINGS_PREFIX = "greenhouse/"
+TWIN_PREFIX = "twin/"
+_MODEL_RETRY_S = 30.0
+
+
+def check_model_fits(model: TwinModel, checkpoint: TwinCheckpoint) -> None:
+    size, needed = model.initial_state().shape[1], len(checkpoint.state.model_state)
+    if needed and size != needed:
+        raise InputError(
+            f"model has a state of {size} numbers and the growing crop one of {needed}: "
+            "fit it from the model in use, or start a new crop"
+        )
+
+
+class TwinMachine:
+    """Hours close as events arrive. They are stepped later, all greenhouses together."""
+
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
+        self._weather = SiteWeather(store)
+        self._intakes: dict[str, Intake] = {}
+        self._by_site: dict[str, set[str]] = defaultdict(set)
+        self._model_of: dict[str, TwinModel] = {}
+        self._retry_s = 0.0
+        self._prices: dict[bytes, Prices] = {}
+        self._closed: dict[str, deque[ClosedHour]] = defaultdict(deque)
+        for key in store.keys(SETTINGS_PREFIX):
+            greenhouse = store.get(key, Greenhouse)
+            checkpoint = store.get(TWIN_PREFIX + key.removeprefix(SETTINGS_PREFIX), TwinCheckpoint)
+            assert greenhouse is not None
+            assert checkpoint is not None
+            self._adopt(greenhouse, checkpoint)
+
+    def apply(self, message: Message, now_s: float, out: Outbox) -> None:
+        match message:
+            case SensorReading():
+                self._take_reading(message, now_s)
+            case AppliedSetpoint():
+                self._intake(message.greenhouse_id).take_applied(message, now_s)
+                self._close_complete(message.greenhouse_id)
+            case WeatherHour():
+                self._take_weather(message)
+            case Tick():
+                self._tick(now_s)
+            case Greenhouse():
+                self.finish(out)  # Closed hours are stepped under the settings of their time.
+                self._register(message, now_s, out)
+            case ElectricityPrices():
+                self.finish(out)
+                add_prices(self._store, message)
+                self._prices.clear()
+
+    def finish(self, out: Outbox) -> None:
+        while self._closed:
+            by_model = defaultdict(list)
+            for name, hours in self._closed.items():
+                intake = self._intakes[name]
+                prices = self._prices_of(intake.greenhouse)
+                step = Step(intake.greenhouse, intake.checkpoint, prices, hours.popleft())
+                by_model[self._model_of[name]].append(step)
+            for name in [name for name, hours in self._closed.items() if not hours]:
+                del self._closed[name]
+            for model, steps in by_model.items():
+                step_all(model, steps)
+                for step in steps:
+                    out.emit(TWIN_STATES, step.checkpoint.state)
+
+    def _intake(self, name: str) -> Intake:
+        """For an event that may change it."""
+        if name not in self._intakes:
+            raise UnknownError(f"greenhouse_id is {name!r}, which is not registered")
+        intake = self._intakes[name]
+        self._store.put(TWIN_PREFIX + name, intake.checkpoint)
+        return intake
+
+    def _take_reading(self, reading: SensorReading, now_s: float) -> None:
+        intake = self._intake(reading.greenhouse_id)
+        try:
+            intake.take_reading(reading, now_s)
+        except LateError:
+            intake.expect(reading)
+            raise
+        self._close_complete(reading.greenhouse_id)
+
+    def _take_weather(self, hour: WeatherHour) -> None:
+        names = self._by_site.get(hour.site_id, ())
+        if self._weather.add(hour):
+            intakes = (self._intakes[name] for name in names)
+            needed = [(i.clock.next_s, i.end_s) for i in intakes if i.clock.next_s < i.end_s]
+            self._weather.prune(hour.site_id, needed)
+        for name in names:
+            if self._intakes[name].clock.next_s == hour.time.seconds:
+                self._close_complete(name)
+
+    def _close_complete(self, name: str) -> None:
+        if name in self._model_of:
+            self._queue(name, self._intakes[name].close_complete())
+
+    def _queue(self, name: str, closed: list[ClosedHour]) -> None:
+        if closed:
+            self._closed[name].extend(closed)
+            self._intake(name)
+
+    def _tick(self, now_s: float) -> None:
+        if now_s >= self._retry_s:
+            self._retry_s = now_s + _MODEL_RETRY_S
+            for name in self._intakes.keys() - self._model_of.keys():
+                self._load_model(name)
+                self._close_complete(name)
+        for name in self._model_of:
+            intake = self._intakes[name]
+            before = intake.clock.SerializeToString()
+            self._queue(name, intake.close_overdue(now_s))
+            if intake.clock.SerializeToString() != before:
+                self._intake(name)
+
+    def _register(self, greenhouse: Greenhouse, now_s: float, out: Outbox) -> None:
+        name, planted_s = greenhouse.greenhouse_id, greenhouse.planting_time.seconds
+        clock = HourClock(
+            next_s=planted_s, newest_s=min(planted_s, int(now_s)), newest_arrival_s=now_s
+        )
+        checkpoint = TwinCheckpoint(clock=clock)
+        if old := self._intakes.get(name):
+            self._by_site[old.greenhouse.site_id].remove(name)
+            if old.greenhouse.planting_time == greenhouse.planting_time:
+                checkpoint = old.checkpoint
+            else:
+                for hour_s in old.open_hours.starts():
+                    old.open_hours.pop(hour_s)
+        self._adopt(greenhouse, checkpoint)
+        self._store.put(SETTINGS_PREFIX + name, greenhouse)
+        self._store.put(TWIN_PREFIX + name, checkpoint)
+        out.emit(GREENHOUSES, greenhouse)
+        self._close_complete(name)
+
+    def _adopt(self, greenhouse: Greenhouse, checkpoint: TwinCheckpoint) -> None:
+        name = greenhouse.greenhouse_id
+        self._intakes[name] = Intake(greenhouse, checkpoint, self._store, self._weather)
+        self._by_site[greenhouse.site_id].add(name)
+        self._load_model(name)
+
+    def _load_model(self, name: str) -> None:
+        """Without its model a greenhouse keeps its hours open, and the others go on."""
+        intake = self._intakes[name]
+        try:
+            model = self._models.get(intake.greenhouse.model)
+            check_model_fits(model, intake.checkpoint)
+        except (InputError, OSError) as error:
+            log.error("greenhouse %s waits for its model: %s", name, error)
+            self._model_of.pop(name, None)
+        else:
+            self._model_of[name] = model
+
+    def _prices_of(self, greenhouse: Greenhouse) -> Prices:
+        key = greenhouse.prices.SerializeToString()
+        if key not in self._prices:
+            tariff = self._store.get(tariff_key(greenhouse.prices.tariff_id), Tariff)
+            self._prices[key] = prices_of(greenhouse, tariff)
+        return self._prices[key]

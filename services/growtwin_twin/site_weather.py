@@ -1,0 +1,63 @@
+"""The observed weather that a partition's greenhouses have yet to be stepped through."""
+
+from collections import defaultdict
+
+from growtwin.service.conversions import weather_drivers
+from growtwin.service.hours import DAY_S, HOUR_S
+from growtwin.service.store import Store
+from growtwin.v1.checkpoints_pb2 import WeatherDay
+from growtwin.v1.quantities_pb2 import Weather
+from growtwin.v1.weather_pb2 import WeatherHour
+
+# So that a greenhouse can be registered a while after it was planted.
+_KEPT_DAYS = 14
+_LOOK_BACK_DAYS = 7
+_UNKNOWN = Weather(radiation_w_m2=0, outside_temp_c=10, outside_rh_pct=80, wind_m_s=3)
+
+
+class SiteWeather:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._days: dict[str, dict[int, WeatherDay]] = defaultdict(dict)
+        self._reached_s: dict[str, int] = {}
+        for key in store.keys("weather/"):
+            _, site_id, number = key.split("/")
+            self._days[site_id][int(number)] = day = store.get(key, WeatherDay) or WeatherDay()
+            self._note(site_id, int(number) * DAY_S + max(day.hours) * HOUR_S)
+
+    def add(self, hour: WeatherHour) -> bool:
+        """Returns whether the hour is the first of its day. A repeat changes nothing."""
+        weather_drivers(hour.weather)
+        number, of_day = divmod(hour.time.seconds // HOUR_S, 24)
+        day = self._days[hour.site_id].setdefault(number, WeatherDay())
+        if of_day in day.hours:
+            return False
+        day.hours[of_day].CopyFrom(hour.weather)
+        self._store.put(f"weather/{hour.site_id}/{number}", day)
+        self._note(hour.site_id, hour.time.seconds)
+        return len(day.hours) == 1
+
+    def reached_s(self, site_id: str) -> int:
+        return self._reached_s.get(site_id, 0)
+
+    def observed(self, site_id: str, hour_s: int) -> Weather | None:
+        number, of_day = divmod(hour_s // HOUR_S, 24)
+        day = self._days.get(site_id, {}).get(number)
+        return day.hours.get(of_day) if day else None
+
+    def stand_in(self, site_id: str, hour_s: int) -> Weather:
+        """The same hour on the last day that has it."""
+        earlier = (self.observed(site_id, hour_s - DAY_S * (1 + n)) for n in range(_LOOK_BACK_DAYS))
+        return next(filter(None, earlier), _UNKNOWN)
+
+    def prune(self, site_id: str, needed: list[tuple[int, int]]) -> None:
+        """Keep the newest days, and those in the `needed` spans of time."""
+        days = self._days[site_id]
+        spans = [(start // DAY_S - _LOOK_BACK_DAYS, end // DAY_S) for start, end in set(needed)]
+        for number in sorted(days)[:-_KEPT_DAYS]:
+            if not any(first <= number <= last for first, last in spans):
+                del days[number]
+                self._store.delete(f"weather/{site_id}/{number}")
+
+    def _note(self, site_id: str, hour_s: int) -> None:
+        self._reached_s[site_id] = max(self.reached_s(site_id), hour_s + HOUR_S)

@@ -1,0 +1,84 @@
+"""Running a copy of a greenhouse's twin through supposed hours."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from growtwin.errors import InputError
+from growtwin.greenhouse.columns import CLIMATE, CROP, DRIVERS, OUTPUTS, REQUIRED_ACTIONS, RESOURCES
+from growtwin.greenhouse.economics import Accounts, Prices, hour_accounts
+from growtwin.greenhouse.tracking import Tracker
+from growtwin.greenhouse.twin.model import TwinModel
+from growtwin.service.conversions import accounts_message, stems_of, weather_drivers, zone_of
+from growtwin.service.hours import HOUR_S, given, iso
+from growtwin.v1.checkpoints_pb2 import TwinCheckpoint
+from growtwin.v1.greenhouse_pb2 import Greenhouse
+from growtwin.v1.twin_pb2 import PredictedHour, WhatIfHour, WhatIfResponse
+from growtwin_twin.intake import action_drivers
+from growtwin_twin.stepping import named, tracker_states
+
+
+def what_if(
+    model: TwinModel,
+    greenhouse: Greenhouse,
+    checkpoint: TwinCheckpoint,
+    prices: Prices,
+    forecast: dict[int, list[float]],
+    hours: Sequence[WhatIfHour],
+) -> WhatIfResponse:
+    start_s, zone, stems = checkpoint.clock.next_s, zone_of(greenhouse), stems_of(greenhouse)
+    drivers = np.array(
+        [
+            [*_drivers(hour, f"hours[{index}]", forecast, start_s + index * HOUR_S), stems]
+            for index, hour in enumerate(hours)
+        ]
+    )
+    state = tracker_states(model, [checkpoint])
+    outputs, low, high = Tracker(model).forecast(state, drivers, start_s // HOUR_S % 24)
+
+    predicted, accounts = [], Accounts()
+    fruit_kg_m2, co2_kg_m2 = checkpoint.state.crop.fruit_kg_m2, checkpoint.state.co2_used_kg_m2
+    for index, row in enumerate(outputs.tolist()):
+        values, time_s = named(OUTPUTS, row), start_s + index * HOUR_S
+        resources = {name: values[name] for name in RESOURCES}
+        accounts += hour_accounts(
+            prices,
+            datetime.fromtimestamp(time_s, zone),
+            harvest_kg_m2=values["fruit_kg_m2"] - fruit_kg_m2,
+            co2_before_kg_m2=co2_kg_m2,
+            stems_per_m2=stems,
+            irrigation=drivers[index, DRIVERS.index("irrigation")],
+            **resources,
+        )
+        fruit_kg_m2, co2_kg_m2 = values["fruit_kg_m2"], co2_kg_m2 + values["co2_kg_m2"]
+        band = {
+            "mean": {name: values[name] for name in CLIMATE},
+            "low": named(CLIMATE, low[index].tolist()),
+            "high": named(CLIMATE, high[index].tolist()),
+        }
+        crop = {name: values[name] for name in CROP}
+        predicted.append(
+            PredictedHour(time={"seconds": time_s}, climate=band, crop=crop, resources=resources)
+        )
+    outside = model.out_of_range(drivers).any(axis=0)
+    return WhatIfResponse(
+        hours=predicted,
+        accounts=accounts_message(accounts),
+        out_of_range=[name for name, out in zip(DRIVERS, outside, strict=True) if out],
+        model_digest=model.digest,
+    )
+
+
+def _drivers(
+    hour: WhatIfHour, field: str, forecast: dict[int, list[float]], time_s: int
+) -> list[float]:
+    actions = given(hour.actions)
+    for name in REQUIRED_ACTIONS:
+        if name not in actions:
+            raise InputError(f"{field}.actions.{name} is required")
+    if hour.HasField("weather"):
+        return weather_drivers(hour.weather, f"{field}.weather") + action_drivers(actions)
+    if time_s not in forecast:
+        raise InputError(f"{field}.weather is required, as no forecast covers {iso(time_s)}")
+    return forecast[time_s] + action_drivers(actions)

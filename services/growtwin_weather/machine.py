@@ -1,0 +1,144 @@
+"""The weather service's logic for one partition of sites."""
+
+from google.protobuf.message import Message
+
+from growtwin.errors import InputError
+from growtwin.greenhouse.columns import REQUIRED_WEATHER
+from growtwin.service import hours
+from growtwin.service.hours import HOUR_S, OpenHours, given, iso
+from growtwin.service.machine import Outbox
+from growtwin.service.refusals import LateError, UnknownError
+from growtwin.service.store import Store
+from growtwin.service.topics import DEAD_LETTERS, SITES, WEATHER_HOURS
+from growtwin.v1.checkpoints_pb2 import SiteCheckpoint
+from growtwin.v1.inbox_pb2 import Tick
+from growtwin.v1.metrics_pb2 import CAUSE_GAP, DeadLetter
+from growtwin.v1.weather_pb2 import Site, WeatherHour, WeatherSample
+from growtwin.weather.gaps import MAX_GAP_HOURS
+from growtwin_weather.filling import estimate
+
+SITE_PREFIX = "site/"
+
+
+class WeatherMachine:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def apply(self, message: Message, now_s: float, out: Outbox) -> None:
+        match message:
+            case WeatherSample():
+                self._station(message.site_id, now_s, out).take(message)
+            case Tick():
+                for key in self._store.keys(SITE_PREFIX):
+                    self._station(key.removeprefix(SITE_PREFIX), now_s, out).close_overdue()
+            case Site():
+                key = SITE_PREFIX + message.site_id
+                checkpoint = self._store.get(key, SiteCheckpoint) or SiteCheckpoint()
+                checkpoint.site.CopyFrom(message)
+                self._store.put(key, checkpoint)
+                out.emit(SITES, message)
+
+    def finish(self, out: Outbox) -> None:
+        """Nothing is put off."""
+
+    def _station(self, site_id: str, now_s: float, out: Outbox) -> "_Station":
+        checkpoint = self._store.get(SITE_PREFIX + site_id, SiteCheckpoint)
+        if checkpoint is None:
+            raise UnknownError(f"site_id is {site_id!r}, which is not registered")
+        self._store.put(SITE_PREFIX + site_id, checkpoint)
+        return _Station(checkpoint, OpenHours(self._store, site_id), now_s, out)
+
+
+class _Station:
+    """One site, for the length of one event."""
+
+    def __init__(
+        self, checkpoint: SiteCheckpoint, open_hours: OpenHours, now_s: float, out: Outbox
+    ) -> None:
+        self._checkpoint = checkpoint
+        self._clock = checkpoint.clock
+        self._open = open_hours
+        self._now_s = now_s
+        self._out = out
+
+    def take(self, sample: WeatherSample) -> None:
+        values, time_s = given(sample.weather), sample.time.seconds
+        if not values:
+            raise InputError("weather is empty")
+        hours.refuse_future(time_s, self._now_s)
+        first_s = self._clock.next_s or self._checkpoint.site.start_time.seconds
+        if time_s + max(sample.duration_s, 1) <= first_s:
+            raise LateError(f"time is {iso(time_s)}; hours up to {iso(first_s)} are closed")
+        self._clock.next_s = first_s = first_s or hours.hour_of(time_s)
+        if "radiation_w_m2" in values:
+            values["radiation_w_m2"] = max(values["radiation_w_m2"], 0.0)
+        self._open.add(values, time_s, sample.duration_s, first_s)
+        if sample.filled:
+            self._open.edit(max(hours.hour_of(time_s), first_s)).filled = True
+        hours.note_input(self._clock, time_s + sample.duration_s, self._now_s)
+        self._close_complete()
+
+    def close_overdue(self) -> None:
+        clock, patience = self._clock, self._checkpoint.site.patience
+        if not clock.next_s:
+            return
+        until_s = hours.waited_out(clock, clock.newest_s, patience, self._now_s)
+        while clock.next_s < until_s:
+            self._close(until_s)
+            if (
+                self._checkpoint.in_gap
+                and clock.next_s < until_s
+                and not self._open.get(clock.next_s)
+            ):
+                clock.next_s = min([until_s, *self._open.starts()])  # The gap may last for years.
+        self._close_complete()
+
+    def _close_complete(self) -> None:
+        while inputs := self._open.get(self._clock.next_s):
+            last_hour_s = self._clock.next_s - HOUR_S
+            usual = (
+                n for n, time_s in self._checkpoint.measured_s.items() if time_s == last_hour_s
+            )
+            if not hours.covers(inputs, {*REQUIRED_WEATHER, *usual, *inputs.means}):
+                return
+            self._close(self._clock.next_s)
+            hours.note_completed(self._clock)
+
+    def _close(self, passed_s: int) -> None:
+        checkpoint, hour_s = self._checkpoint, self._clock.next_s
+        self._clock.next_s += HOUR_S
+        inputs = self._open.pop(hour_s)
+        measured = hours.means_of(inputs)
+        estimates = {
+            name: estimate(name, hour_s, checkpoint, self._open, passed_s)
+            for name in REQUIRED_WEATHER
+            if name not in measured
+        }
+        if unknown := [name for name, value in estimates.items() if value is None]:
+            self._report_gap(unknown, hour_s)
+            return
+        hour = WeatherHour(
+            site_id=checkpoint.site.site_id,
+            time={"seconds": hour_s},
+            weather={**measured, **estimates},
+            filled=inputs.filled or bool(estimates),
+        )
+        self._out.emit(WEATHER_HOURS, hour)
+        checkpoint.in_gap = False
+        checkpoint.measured_s.update(dict.fromkeys(measured, hour_s))
+        checkpoint.recent.append(hour)
+        del checkpoint.recent[:-24]
+
+    def _report_gap(self, names: list[str], hour_s: int) -> None:
+        if self._checkpoint.in_gap:
+            return
+        self._checkpoint.in_gap = True
+        letter = DeadLetter(
+            service="weather",
+            cause=CAUSE_GAP,
+            reason=f"no hours from {iso(hour_s)} on: {', '.join(names)} is missing, and only gaps "
+            f"of up to {MAX_GAP_HOURS} hours after a measured one are filled",
+            subject_id=self._checkpoint.site.site_id,
+            time={"seconds": int(self._now_s)},
+        )
+        self._out.emit(DEAD_LETTERS, letter)

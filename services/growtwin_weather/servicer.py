@@ -1,0 +1,37 @@
+"""WeatherService's RPCs."""
+
+from dataclasses import dataclass
+
+from growtwin.errors import InputError
+from growtwin.service.refusals import UnknownError
+from growtwin.service.replica import Replica
+from growtwin.service.views import Registry
+from growtwin.v1 import weather_pb2 as pb
+from growtwin.v1.checkpoints_pb2 import SiteCheckpoint
+from growtwin_weather.machine import SITE_PREFIX
+
+
+@dataclass
+class WeatherServicer:
+    replica: Replica
+    forecasts: Registry[pb.WeatherForecast]
+
+    async def RegisterSite(
+        self, request: pb.RegisterSiteRequest, context: object
+    ) -> pb.RegisterSiteResponse:
+        site = request.site
+        if len(site.normals) not in (0, 12):
+            raise InputError(f"site.normals has {len(site.normals)} months; give twelve or none")
+        await self.replica.ask(site.site_id, site)
+        return pb.RegisterSiteResponse(site=site)
+
+    async def GetSite(self, request: pb.GetSiteRequest, context: object) -> pb.GetSiteResponse:
+        name = request.site_id
+        checkpoint = await self.replica.checkpoints.find(name, SITE_PREFIX + name, SiteCheckpoint)
+        if checkpoint is None:
+            raise UnknownError(f"site_id is {name!r}, which is not registered")
+        return pb.GetSiteResponse(
+            site=checkpoint.site,
+            latest_hour=checkpoint.recent[-1] if checkpoint.recent else None,
+            forecast=self.forecasts.latest.get(name),
+        )

@@ -1,0 +1,44 @@
+"""`growtwin serve` and `growtwin kafka`."""
+
+from enum import StrEnum
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from growtwin.cli.common import stderr
+
+app = typer.Typer()
+
+
+class _Name(StrEnum):
+    weather = "weather"
+    twin = "twin"
+    planner = "planner"
+    weeding = "weeding"
+    metrics = "metrics"
+
+
+@app.command()
+def serve(service: _Name) -> None:
+    """Run one service. Its settings come from GROWTWIN_* variables."""
+    from growtwin.service.runtime import run_service
+    from growtwin.service.settings import load_settings
+
+    settings = load_settings()
+    run_service(service.value, import_module(f"growtwin_{service}.main").assemble, settings)
+
+
+@app.command()
+def kafka(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="On loopback.")] = 9092,
+    folder: Annotated[Path, typer.Option(help="Holds the topics.")] = Path("out/kafka"),
+) -> None:
+    """Run a single-node Apache Kafka until Ctrl-C. It needs Java 17 and Maven."""
+    from growtwin.local.apache_kafka import ApacheKafka
+    from growtwin.local.processes import stop_on_signals
+
+    with stop_on_signals(), ApacheKafka(folder, port) as broker:
+        stderr.print(f"Apache Kafka listens on {broker.address}, and logs to {broker.log}")
+        broker.wait()

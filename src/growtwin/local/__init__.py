@@ -1,0 +1,1 @@
+"""Brokers and services as processes on this machine, for the demo and the tests."""

@@ -1,0 +1,86 @@
+"""A real single-node Apache Kafka, from its jars on Maven Central."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from growtwin.errors import InputError
+from growtwin.local.processes import Process, free_port
+
+_POM = Path(__file__).with_name("kafka-pom.xml")
+_CLUSTER_ID = "Z3Jvd3R3aW4tbG9jYWwtMQ"
+_STARTED = "Kafka Server started"
+
+
+def missing_tools() -> list[str]:
+    return [tool for tool in ("java", "mvn") if not shutil.which(tool)]
+
+
+def single_node_properties(port: int, controller_port: int) -> dict[str, str]:
+    return {
+        "node.id": "1",
+        "process.roles": "broker,controller",
+        "controller.quorum.voters": f"1@127.0.0.1:{controller_port}",
+        "controller.listener.names": "CONTROLLER",
+        "listeners": f"PLAINTEXT://127.0.0.1:{port},CONTROLLER://127.0.0.1:{controller_port}",
+        "auto.create.topics.enable": "false",
+        "group.initial.rebalance.delay.ms": "0",
+        "group.min.session.timeout.ms": "1000",
+        "offsets.topic.num.partitions": "4",
+        "offsets.topic.replication.factor": "1",
+        "transaction.state.log.num.partitions": "4",
+        "transaction.state.log.replication.factor": "1",
+        "transaction.state.log.min.isr": "1",
+    }
+
+
+class ApacheKafka(Process):
+    """Its topics lie in `folder`, and outlive a restart."""
+
+    def __init__(
+        self, folder: Path, port: int | None = None, properties: Mapping[str, str] | None = None
+    ) -> None:
+        if missing := missing_tools():
+            raise InputError(f"Apache Kafka needs Java 17 and Maven; not found: {missing[0]}")
+        port = port or free_port()
+        self.address = f"127.0.0.1:{port}"
+        self.properties = single_node_properties(port, free_port())
+        self.properties |= {"log.dirs": str(folder.resolve() / "data"), **(properties or {})}
+        self._config = folder / "server.properties"
+        self._java = ["java", "-Xmx1g", "-XX:+UseSerialGC", "-cp", f"{_jars()}/*"]
+        super().__init__([*self._java, "kafka.Kafka", str(self._config)], folder / "kafka.log")
+
+    def start(self) -> None:
+        """Returns once the broker takes requests."""
+        self._config.parent.mkdir(parents=True, exist_ok=True)
+        self._config.write_text("".join(f"{k}={v}\n" for k, v in self.properties.items()))
+        if not Path(self.properties["log.dirs"], "meta.properties").exists():
+            tool = [*self._java, "kafka.tools.StorageTool", "format"]
+            _run([*tool, "-t", _CLUSTER_ID, "-c", str(self._config)])
+        self.log.unlink(missing_ok=True)
+        super().start()
+        self.wait_until(lambda: _STARTED in self.log.read_text(errors="replace"))
+
+
+def _jars() -> Path:
+    """Fetched once for each version of the pom."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "growtwin"
+    jars = cache / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:12]}"
+    if not jars.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as draft:
+            pom = shutil.copy(_POM, Path(draft, "pom.xml"))
+            fetch = ["mvn", "-q", "-B", "-f", str(pom), "dependency:copy-dependencies"]
+            _run([*fetch, "-DincludeScope=runtime", f"-DoutputDirectory={draft}/jars"])
+            Path(draft, "jars").rename(jars)
+    return jars
+
+
+def _run(command: list[str]) -> None:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise OSError(f"{command[0]} failed: {(done.stdout + done.stderr)[-2000:]}")

@@ -1,0 +1,135 @@
+"""Child processes that end when their parent does."""
+
+import ctypes
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+_PR_SET_PDEATHSIG = 1
+_STOP_TIMEOUT_S = 15.0
+_ports_given: set[int] = set()
+
+
+class ProcessError(OSError):
+    """A child process ended or hung. The text has the end of its log."""
+
+
+class Process:
+    """A command that can be started, stopped and started again, with its output in a file."""
+
+    def __init__(
+        self, command: Sequence[str], log: Path, environment: Mapping[str, str] | None = None
+    ) -> None:
+        self.command = list(command)
+        self.log = log
+        self.environment = dict(environment or {})
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.log.open("ab") as log:
+            self._child = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | self.environment,
+                # Ctrl-C then reaches the parent alone, which stops its children in order.
+                process_group=0,
+                preexec_fn=_die_with_parent if sys.platform == "linux" else None,
+            )
+
+    @property
+    def pid(self) -> int:
+        assert self._child is not None
+        return self._child.pid
+
+    def signal(self, number: int) -> None:
+        if self._child:
+            self._child.send_signal(number)
+
+    def wait(self, timeout_s: float | None = None) -> int:
+        return self._child.wait(timeout_s) if self._child else 0
+
+    def kill(self) -> None:
+        self.signal(signal.SIGKILL)
+        self.wait()
+
+    def stop(self) -> None:
+        self.signal(signal.SIGTERM)
+        self.wait_or_kill()
+
+    def wait_or_kill(self) -> None:
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self.wait(_STOP_TIMEOUT_S)
+        finally:
+            self.kill()
+
+    def check_running(self) -> None:
+        if self._child and self._child.poll() is not None:
+            raise self._failure(f"ended with status {self._child.returncode}")
+
+    def wait_until(self, ready: Callable[[], bool], timeout_s: float = 120) -> None:
+        deadline_s = time.monotonic() + timeout_s
+        while not ready():
+            self.check_running()
+            if time.monotonic() > deadline_s:
+                raise self._failure(f"was not ready within {timeout_s:g} s")
+            time.sleep(0.1)
+
+    def _failure(self, what: str) -> ProcessError:
+        last_lines = self.log.read_text(errors="replace").splitlines()[-5:]
+        return ProcessError("\n".join([f"{self.log.stem} {what}; {self.log} ends:", *last_lines]))
+
+    def __enter__(self) -> Self:
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+def _die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def free_port() -> int:
+    """A loopback port that is free now, and that this process has not been given before.
+
+    It lies below the range from which the system draws the ports of outgoing connections, so that
+    none of those can take it while its server starts or restarts.
+    """
+    first = 10_000 + os.getpid() % 200 * 100
+    for port in range(first, 32_768):
+        if port not in _ports_given:
+            with socket.socket() as probe, suppress(OSError):
+                probe.bind(("127.0.0.1", port))
+                _ports_given.add(port)
+                return port
+    raise OSError("no free port on loopback")
+
+
+@contextmanager
+def stop_on_signals() -> Iterator[None]:
+    """Treat SIGTERM and a closed terminal like Ctrl-C, so that `finally` blocks run."""
+    before = {
+        number: signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+        for number in (signal.SIGTERM, signal.SIGHUP)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

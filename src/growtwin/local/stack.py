@@ -1,0 +1,79 @@
+"""The services as local processes."""
+
+import http.client
+import signal
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Self
+
+from growtwin.local.processes import Process, free_port
+from growtwin.service.settings import Settings
+
+
+class ServiceProcess(Process):
+    def __init__(self, name: str, log: Path, variables: Mapping[str, object]) -> None:
+        """`variables` are settings by their lower-case names. Ports default to free ones."""
+        variables = {"grpc_port": free_port(), "http_port": free_port(), **variables}
+        environment = {f"GROWTWIN_{key.upper()}": str(value) for key, value in variables.items()}
+        super().__init__([sys.executable, "-m", "growtwin", "serve", name], log, environment)
+        self.name = name
+        self.address = f"127.0.0.1:{variables['grpc_port']}"
+        self.http_address = f"127.0.0.1:{variables['http_port']}"
+
+    def is_ready(self) -> bool:
+        try:
+            return self._get("/ready")[0] == http.HTTPStatus.OK
+        except OSError:
+            return False
+
+    def wait_ready(self) -> None:
+        self.wait_until(self.is_ready)
+
+    def metrics(self) -> str:
+        return self._get("/metrics")[1]
+
+    def _get(self, path: str) -> tuple[int, str]:
+        with closing(http.client.HTTPConnection(self.http_address, timeout=10)) as connection:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+
+class Stack:
+    """Services that share a broker and a topic prefix, and are all stopped on exit."""
+
+    def __init__(self, logs: Path, **variables: object) -> None:
+        self.settings = Settings(**variables)  # type: ignore[arg-type]
+        self.processes: list[ServiceProcess] = []
+        self._logs = logs
+        self._variables = variables
+
+    def add(self, name: str, **variables: object) -> ServiceProcess:
+        """Start one more replica of a service, without waiting for it."""
+        earlier = sum(process.name == name for process in self.processes)
+        log = self._logs / f"{name}{f'-{earlier + 1}' if earlier else ''}.log"
+        process = ServiceProcess(name, log, self._variables | variables)
+        self.processes.append(process)
+        process.start()
+        return process
+
+    def start(self, *names: str) -> list[ServiceProcess]:
+        """Start services side by side, and return when all are ready."""
+        started = [self.add(name) for name in names]
+        for process in started:
+            process.wait_ready()
+        return started
+
+    def __getitem__(self, name: str) -> ServiceProcess:
+        return next(process for process in self.processes if process.name == name)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with ExitStack() as stopping:
+            for process in self.processes:
+                stopping.callback(process.wait_or_kill)
+                process.signal(signal.SIGTERM)

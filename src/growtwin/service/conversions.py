@@ -1,0 +1,90 @@
+"""Between messages and the library's own types."""
+
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from growtwin.errors import InputError
+from growtwin.greenhouse.columns import (
+    DEFAULT_OUTSIDE_CO2_PPM,
+    DEFAULT_STEMS_PER_M2,
+    REQUIRED_WEATHER,
+    WEATHER,
+)
+from growtwin.greenhouse.economics import Accounts, Prices
+from growtwin.planning.limits import Limits
+from growtwin.service.hours import DAY_S, given
+from growtwin.v1 import quantities_pb2
+from growtwin.v1.checkpoints_pb2 import Tariff
+from growtwin.v1.greenhouse_pb2 import Greenhouse
+from growtwin.v1.weather_pb2 import WeatherForecast
+from growtwin.weather.sky import sky_temp_c
+
+DEFAULT_SEASON_DAYS = 160
+
+_ACCOUNTS = tuple(field.name for field in quantities_pb2.Accounts.DESCRIPTOR.fields)
+
+
+def season_end_s(greenhouse: Greenhouse) -> int:
+    days = greenhouse.season_days or DEFAULT_SEASON_DAYS
+    return greenhouse.planting_time.seconds + days * DAY_S
+
+
+def stems_of(greenhouse: Greenhouse) -> float:
+    return greenhouse.stems_per_m2 or DEFAULT_STEMS_PER_M2
+
+
+def zone_of(greenhouse: Greenhouse) -> ZoneInfo:
+    try:
+        return ZoneInfo(greenhouse.time_zone)
+    except (KeyError, ValueError, OSError):
+        raise InputError(
+            f"time_zone is {greenhouse.time_zone!r}; give an IANA name such as Europe/Amsterdam"
+        ) from None
+
+
+def limits_of(greenhouse: Greenhouse) -> Limits:
+    return Limits(**given(greenhouse.limits))  # type: ignore[arg-type]
+
+
+def prices_of(greenhouse: Greenhouse, tariff: Tariff | None = None) -> Prices:
+    scalars = given(greenhouse.prices)
+    scalars.pop("tariff_id", None)
+    scalars.pop("fruit_by_date", None)
+    try:
+        dated = [(date.fromisoformat(p.date), p.eur_kg) for p in greenhouse.prices.fruit_by_date]
+    except ValueError as error:
+        raise InputError(f"prices.fruit_by_date needs dates as YYYY-MM-DD: {error}") from None
+    return Prices(
+        **scalars,  # type: ignore[arg-type]
+        fruit_by_date=tuple(dated),
+        electricity_by_hour=dict(tariff.eur_kwh) if tariff else {},
+    )
+
+
+def accounts_message(accounts: Accounts) -> quantities_pb2.Accounts:
+    return quantities_pb2.Accounts(**vars(accounts), profit_eur_m2=accounts.profit_eur_m2)
+
+
+def accounts_of(message: quantities_pb2.Accounts) -> Accounts:
+    return Accounts(*(getattr(message, name) for name in _ACCOUNTS[:-1]))
+
+
+def weather_drivers(weather: quantities_pb2.Weather, field: str = "weather") -> list[float]:
+    """The values of WEATHER, with the optional ones filled in."""
+    values = given(weather)
+    for name in REQUIRED_WEATHER:
+        if name not in values:
+            raise InputError(f"{field}.{name} is required")
+    values["radiation_w_m2"] = max(values["radiation_w_m2"], 0.0)
+    values.setdefault("outside_co2_ppm", DEFAULT_OUTSIDE_CO2_PPM)
+    if "sky_temp_c" not in values:
+        values["sky_temp_c"] = float(sky_temp_c(values["outside_temp_c"], values["outside_rh_pct"]))
+    return [values[name] for name in WEATHER]
+
+
+def forecast_drivers(forecast: WeatherForecast) -> dict[int, list[float]]:
+    """The values of WEATHER by the start of each hour."""
+    return {
+        hour.time.seconds: weather_drivers(hour.weather, f"hours[{index}].weather")
+        for index, hour in enumerate(forecast.hours)
+    }

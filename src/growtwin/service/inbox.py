@@ -1,0 +1,94 @@
+"""Writing to a service's inbox, where all that one subject depends on is in one ordered log."""
+
+import asyncio
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from growtwin.errors import InputError
+from growtwin.service import kafka
+from growtwin.service.dead_letters import dead_letter
+from growtwin.service.machine import sealed
+from growtwin.service.settings import Settings
+from growtwin.service.topics import DEAD_LETTERS, MAX_MESSAGE_BYTES, Topic, inbox_topic
+from growtwin.service.validation import decode
+from growtwin.v1.inbox_pb2 import Envelope, InboxBatch
+
+
+class Route(NamedTuple):
+    """An input topic. A message goes to its subject's partition or, if `shared`, to all."""
+
+    topic: Topic
+    shared: bool = False
+
+
+class Record(NamedTuple):
+    """A message as it lies on a public topic."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp_ms: int
+    value: bytes | None
+
+
+def partition_of(subject_id: str, partitions: int) -> int:
+    """Part of the stored format: a subject's checkpoints lie in this partition."""
+    return zlib.crc32(subject_id.encode()) % partitions
+
+
+class Inbox:
+    def __init__(self, service: str, settings: Settings, producer: Any) -> None:
+        self._service = service
+        self._settings = settings
+        self._producer = producer
+        self._topic = inbox_topic(service).name(settings.topic_prefix)
+
+    async def forward(self, records: Iterable[Record], routes: Mapping[str, Route]) -> None:
+        """Put each valid record in the inbox, and dead-letter the others."""
+        envelopes, letters = [], []
+        for record in records:
+            route = routes[record.topic]
+            try:
+                message = decode(record.value, route.topic.message)
+            except InputError as error:
+                envelope = _with_origin(Envelope(payload=record.value), record)
+                letters.append(dead_letter(self._service, envelope, error, time.time()))
+            else:
+                subject_id = "" if route.shared else route.topic.key(message)
+                envelopes.append(_with_origin(sealed(message, subject_id), record))
+        await kafka.publish(self._producer, self._settings, DEAD_LETTERS, *letters)
+        await self.write(envelopes)
+
+    async def write(self, envelopes: Iterable[Envelope]) -> dict[int, int]:
+        """Append in order. Returns, by partition, the offset that follows what was written."""
+        count = self._settings.partitions
+        by_partition = defaultdict(list)
+        for envelope in envelopes:
+            subject_id = envelope.subject_id
+            for partition in [partition_of(subject_id, count)] if subject_id else range(count):
+                by_partition[partition].append(envelope)
+        sent = [
+            await self._producer.send(self._topic, batch.SerializeToString(), partition=partition)
+            for partition, some in by_partition.items()
+            for batch in _batches(some)
+        ]
+        return {stored.partition: stored.offset + 1 for stored in await asyncio.gather(*sent)}
+
+
+def _with_origin(envelope: Envelope, record: Record) -> Envelope:
+    envelope.topic, envelope.partition, envelope.offset, envelope.timestamp_ms, _ = record
+    return envelope
+
+
+def _batches(envelopes: list[Envelope]) -> Iterator[InboxBatch]:
+    """Many messages share a record, since a record costs far more to send than its bytes do."""
+    now_ms = time.time_ns() // 10**6
+    start = size = 0
+    for end, envelope in enumerate(envelopes, 1):
+        size += envelope.ByteSize()
+        if size > MAX_MESSAGE_BYTES // 4 or end == len(envelopes):
+            yield InboxBatch(envelopes=envelopes[start:end], received_ms=now_ms)
+            start, size = end, 0

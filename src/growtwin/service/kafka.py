@@ -1,0 +1,135 @@
+"""Kafka clients as the settings describe them, and the creation of topics."""
+
+import asyncio
+import logging
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.helpers import create_ssl_context
+
+from growtwin.service.settings import Settings
+from growtwin.service.topics import MAX_RECORD_BYTES, M, Topic
+
+log = logging.getLogger(__name__)
+
+# What a lost connection, a broker's restart or a rebalance can raise.
+TRANSIENT_ERRORS = (KafkaError, OSError)
+_RETRY_S = 1.0
+_STOP_TIMEOUT_S = 3.0
+
+
+def ssl_context(settings: Settings) -> ssl.SSLContext | None:
+    if "SSL" not in settings.kafka_protocol:
+        return None
+    context: ssl.SSLContext = create_ssl_context(
+        cafile=settings.kafka_ca_file,
+        certfile=settings.kafka_cert_file,
+        keyfile=settings.kafka_key_file,
+    )
+    return context
+
+
+def _connection(settings: Settings) -> dict[str, Any]:
+    password = settings.kafka_password
+    return {
+        "bootstrap_servers": settings.kafka,
+        "security_protocol": settings.kafka_protocol,
+        "ssl_context": ssl_context(settings),
+        "sasl_mechanism": settings.kafka_sasl_mechanism,
+        "sasl_plain_username": settings.kafka_username,
+        "sasl_plain_password": password and password.get_secret_value(),
+    }
+
+
+@asynccontextmanager
+async def _started(client: Any, stop: Callable[[], Awaitable[None]]) -> AsyncIterator[Any]:
+    try:
+        await client.start()
+        yield client
+    finally:
+        # Stopping flushes and says goodbye, which never ends if the broker is gone.
+        with suppress(*TRANSIENT_ERRORS):
+            await asyncio.wait_for(stop(), _STOP_TIMEOUT_S)
+
+
+@asynccontextmanager
+async def producer(settings: Settings, transactional_id: str | None = None) -> AsyncIterator[Any]:
+    """A started producer. Taking a transactional id fences whoever held it before."""
+    client = AIOKafkaProducer(
+        **_connection(settings),
+        acks="all",
+        enable_idempotence=not settings.embedded_broker,
+        transactional_id=None if settings.embedded_broker else transactional_id,
+        transaction_timeout_ms=int(3000 * settings.session_timeout_s),
+        max_request_size=MAX_RECORD_BYTES,
+        max_batch_size=1 << 19,
+        retry_backoff_ms=20,
+    )
+    async with _started(client, client.stop):
+        yield client
+
+
+@asynccontextmanager
+async def consumer(settings: Settings, group: str | None = None) -> AsyncIterator[Any]:
+    """A started read-committed consumer that never commits or skips by itself."""
+    client = AIOKafkaConsumer(
+        **_connection(settings),
+        group_id=group and f"{settings.topic_prefix}.{group}",
+        enable_auto_commit=False,
+        auto_offset_reset="none",
+        isolation_level="read_committed",
+        session_timeout_ms=int(1000 * settings.session_timeout_s),
+        heartbeat_interval_ms=int(200 * settings.session_timeout_s),
+        # The embedded broker sits out a fetch's whole wait, even when data arrives.
+        fetch_max_wait_ms=25 if settings.embedded_broker else 500,
+    )
+    async with _started(client, client.stop):
+        yield client
+
+
+async def publish(client: Any, settings: Settings, topic: Topic[M], *messages: M) -> None:
+    """Send messages under their natural keys, and wait until the broker has them all."""
+    name = topic.name(settings.topic_prefix)
+    sent = [
+        await client.send(name, message.SerializeToString(), topic.key(message).encode())
+        for message in messages
+    ]
+    await asyncio.gather(*sent)
+
+
+async def create_topics(settings: Settings, topics: Collection[Topic]) -> None:
+    """Create those of `topics` that do not exist. The embedded broker makes them on first use."""
+    if settings.embedded_broker:
+        return
+    admin = AIOKafkaAdminClient(**_connection(settings))
+    async with _started(admin, admin.close):
+        existing = set(await admin.list_topics())
+        missing = [
+            NewTopic(
+                name,
+                settings.partitions,
+                settings.replication_factor,
+                topic_configs={**topic.config, "max.message.bytes": str(MAX_RECORD_BYTES)},
+            )
+            for topic in topics
+            if (name := topic.name(settings.topic_prefix)) not in existing
+        ]
+        answers = (await admin.create_topics(missing)).topic_errors if missing else []
+    for name, code, *reason in answers:
+        if code not in (0, TopicAlreadyExistsError.errno):
+            raise for_code(code)(f"cannot create {name}: {reason}")
+
+
+async def retrying(job: str, attempt: Callable[[], Awaitable[None]]) -> None:
+    """Run `attempt` again and again until Kafka lets it finish. Any other error passes."""
+    while True:
+        try:
+            return await attempt()
+        except TRANSIENT_ERRORS as error:
+            log.warning("%s waits for Kafka: %r", job, error)
+            await asyncio.sleep(_RETRY_S)

@@ -1,0 +1,157 @@
+"""Owning inbox partitions: fence the last owner, restore, apply, and commit."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Collection
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from aiokafka import ConsumerRebalanceListener, TopicPartition
+from aiokafka.errors import OffsetOutOfRangeError, ProducerFenced
+from prometheus_client import Gauge, Histogram
+
+from growtwin.errors import InputError
+from growtwin.service import kafka
+from growtwin.service.machine import MARK_KEY, Machine, Output, Processor
+from growtwin.service.settings import Settings
+from growtwin.service.store import Store
+from growtwin.service.topics import inbox_topic
+from growtwin.service.views import Checkpoints, partitions_of
+from growtwin.v1.inbox_pb2 import InboxBatch, Tick
+
+log = logging.getLogger(__name__)
+
+_OWNED = Gauge("growtwin_owned_partitions", "Inbox partitions that this replica works on.")
+_LATENCY = Histogram(
+    "growtwin_inbox_latency_seconds",
+    "From a batch's oldest input entering the inbox to the commit of its outputs.",
+    buckets=(0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30, 300),
+)
+_IDLE_CHECKPOINT_S = 60.0
+
+
+class Partitions(ConsumerRebalanceListener):
+    """The consumer group only says who should own what. Transactional ids make it so."""
+
+    def __init__(
+        self,
+        service: str,
+        build: Callable[[Store], Machine],
+        settings: Settings,
+        checkpoints: Checkpoints,
+    ) -> None:
+        self.owned: set[int] = set()
+        self._service = service
+        self._build = build
+        self._settings = settings
+        self._checkpoints = checkpoints
+        self._inbox = inbox_topic(service).name(settings.topic_prefix)
+        self._workers: list[asyncio.Task[None]] = []
+        self._member: Any = None
+
+    async def run(self) -> None:
+        async with kafka.consumer(self._settings) as consumer:
+            self._check_count(len(await partitions_of(consumer, self._inbox)))
+        async with kafka.consumer(self._settings, self._service) as self._member:
+            self._member.subscribe([self._inbox], listener=self)
+            try:
+                while True:
+                    await self._member.getmany(timeout_ms=500)  # Polling keeps the membership.
+                    for worker in self._workers:
+                        if worker.done() and not worker.cancelled():
+                            worker.result()
+            finally:
+                await self.on_partitions_revoked(())
+
+    def _check_count(self, found: int) -> None:
+        if found != self._settings.partitions and not self._settings.embedded_broker:
+            raise InputError(
+                f"{self._inbox} has {found} partitions, and GROWTWIN_PARTITIONS is "
+                f"{self._settings.partitions}: state cannot move between partitions"
+            )
+
+    async def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
+        for place in assigned:
+            self._member.seek(place, 0)
+            self._member.pause(place)
+            if place.partition < self._settings.partitions:
+                work = kafka.retrying(f"partition {place.partition}", partial(self._own, place))
+                self._workers.append(asyncio.create_task(work))
+
+    async def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
+        workers, self._workers = self._workers, []
+        for worker in workers:
+            worker.cancel()
+        await asyncio.gather(*workers, return_exceptions=True)
+
+    async def _own(self, place: TopicPartition) -> None:
+        name = f"{self._inbox}-{place.partition}"
+        try:
+            # 1. Fence. From here on no earlier owner can commit.
+            async with (
+                kafka.producer(self._settings, name) as producer,
+                kafka.consumer(self._settings) as consumer,
+            ):
+                # 2. Restore what it did commit, and read on from there, not from a group offset.
+                await self._checkpoints.catch_up()
+                records = self._checkpoints.copy(place.partition)
+                processor = Processor(self._service, self._build, records)
+                consumer.assign([place])
+                consumer.seek(place, processor.mark.next_offset)
+                log.info("owns %s from offset %d", name, processor.mark.next_offset)
+                self.owned.add(place.partition)
+                _OWNED.set(len(self.owned))
+                await self._work(place, processor, consumer, producer)
+        except OffsetOutOfRangeError as error:
+            raise InputError(f"{name} has lost input that no checkpoint includes") from error
+        except ProducerFenced:
+            # Give the group time to say so, or the two would keep fencing each other.
+            await asyncio.sleep(self._settings.session_timeout_s / 2)
+            raise
+        finally:
+            self.owned.discard(place.partition)
+            _OWNED.set(len(self.owned))
+
+    async def _work(
+        self, place: TopicPartition, processor: Processor, consumer: Any, producer: Any
+    ) -> None:
+        checkpoint_due_s = 0.0
+        while True:
+            records = (await consumer.getmany(timeout_ms=1000)).get(place)
+            if not records:
+                continue
+            batches = [InboxBatch.FromString(record.value) for record in records]
+            # 3. Apply.
+            outputs, changes = processor.process(batches)
+            idle = not outputs and not changes and all(map(_is_tick, batches))
+            if idle and time.monotonic() < checkpoint_due_s:
+                continue
+            # 4. Commit outputs, state and offset as one.
+            processor.mark.next_offset = records[-1].offset + 1
+            changes[MARK_KEY] = processor.mark.SerializeToString()
+            await self._commit(producer, place.partition, outputs, changes)
+            _LATENCY.observe(time.time() - batches[0].received_ms / 1000)
+            checkpoint_due_s = time.monotonic() + _IDLE_CHECKPOINT_S
+
+    async def _commit(
+        self, producer: Any, partition: int, outputs: list[Output], changes: dict[str, bytes | None]
+    ) -> None:
+        prefix, checkpoints = self._settings.topic_prefix, self._checkpoints.name
+        async with nullcontext() if self._settings.embedded_broker else producer.transaction():
+            sent = {
+                await producer.send(topic.name(prefix), value, key.encode())
+                for topic, key, value in outputs
+            }
+            sent |= {
+                await producer.send(checkpoints, record, key.encode(), partition)
+                for key, record in changes.items()
+            }
+            # A transaction commits even when one of its sends has failed, so look at each.
+            for stored in sent:
+                await stored
+
+
+def _is_tick(batch: InboxBatch) -> bool:
+    return all(envelope.type == Tick.DESCRIPTOR.full_name for envelope in batch.envelopes)

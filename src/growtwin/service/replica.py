@@ -1,0 +1,69 @@
+"""One replica of a stateful service, as its RPCs see it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager
+from functools import partial
+
+from aiokafka.errors import KafkaConnectionError
+from google.protobuf.message import Message
+
+from growtwin.service import kafka
+from growtwin.service.inbox import Inbox, Route
+from growtwin.service.machine import Machine, sealed
+from growtwin.service.partitions import Partitions
+from growtwin.service.router import route
+from growtwin.service.runtime import Service
+from growtwin.service.store import Store
+from growtwin.service.topics import checkpoint_topic, inbox_topic
+from growtwin.service.views import Checkpoints
+
+
+class Replica:
+    """Works on its share of the partitions, and can read from and write to all of them."""
+
+    def __init__(
+        self, service: Service, build: Callable[[Store], Machine], routes: Collection[Route]
+    ) -> None:
+        name, settings = service.name, service.settings
+        self._service = service
+        self._inbox: Inbox | None = None
+        self._connected = asyncio.Event()
+        self._broken = asyncio.Event()
+        self.checkpoints = service.follow(Checkpoints(name, settings))
+        self.partitions = Partitions(name, build, settings, self.checkpoints)
+        service.topics += [inbox_topic(name), checkpoint_topic(name)]
+        service.add_job("partitions", self.partitions.run)
+        service.add_job("inbox", self._connect)
+        service.ready_after(self._connected)
+        if routes:
+            service.add_job("router", partial(route, name, routes, settings))
+
+    @asynccontextmanager
+    async def inbox(self) -> AsyncIterator[Inbox]:
+        await self._connected.wait()
+        assert self._inbox is not None
+        try:
+            yield self._inbox
+        except kafka.TRANSIENT_ERRORS:
+            self._broken.set()  # A producer stays failed after some errors.
+            raise
+
+    async def tell(self, subject_id: str, message: Message) -> tuple[int, int]:
+        """Return once `message` is safely in the inbox, with its partition and the next offset."""
+        async with self.inbox() as inbox:
+            return (await inbox.write([sealed(message, subject_id)])).popitem()
+
+    async def ask(self, subject_id: str, message: Message) -> None:
+        """Return once `message` has been applied, and `checkpoints` shows its effect."""
+        partition, offset = await self.tell(subject_id, message)
+        await self.checkpoints.until(lambda: self.checkpoints.next_offset(partition) >= offset)
+
+    async def _connect(self) -> None:
+        async with kafka.producer(self._service.settings) as producer:
+            self._inbox = Inbox(self._service.name, self._service.settings, producer)
+            self._broken.clear()
+            self._connected.set()
+            await self._broken.wait()
+            self._connected.clear()
+            raise KafkaConnectionError("a write to the inbox failed")

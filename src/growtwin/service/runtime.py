@@ -1,0 +1,147 @@
+"""The life of a service process: listen, wait for Kafka, work, and stop cleanly on a signal."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import Any, TypeVar
+
+import grpc
+from aiohttp import web
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+from prometheus_client.aiohttp import make_aiohttp_handler
+
+from growtwin.errors import InputError
+from growtwin.service import kafka
+from growtwin.service.access import Tokens, refuse_open_door, server_credentials
+from growtwin.service.gate import Gate
+from growtwin.service.logs import start_logging
+from growtwin.service.settings import GRPC_PORTS, HTTP_PORTS, Settings
+from growtwin.service.topics import MAX_MESSAGE_BYTES, PUBLIC_TOPICS, Topic
+from growtwin.service.views import Tail
+
+log = logging.getLogger(__name__)
+
+_T = TypeVar("_T", bound=Tail)
+_STOP_GRACE_S = 1.0
+_SERVER_OPTIONS = [
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    # Otherwise a second process takes the same port in silence, and gets half the calls.
+    ("grpc.so_reuseport", 0),
+    ("grpc.keepalive_time_ms", 60_000),
+]
+
+
+class Service:
+    """Collects a service's parts, then runs them."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        refuse_open_door(settings)
+        self.name = name
+        self.settings = settings
+        self.topics: list[Topic] = list(PUBLIC_TOPICS)  # To create, if they do not exist.
+        self._ready = False
+        self._jobs: dict[str, Callable[[], Awaitable[None]]] = {}
+        self._conditions: list[asyncio.Event] = []
+        tokens = Tokens(settings.tokens_file) if settings.tokens_file else None
+        gate = Gate(tokens, lambda: self._ready)
+        self._server = grpc.aio.server(interceptors=[gate], options=_SERVER_OPTIONS)
+        self._health = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        self._rpc_names: list[str] = []
+
+    def add_job(self, name: str, job: Callable[[], Awaitable[None]]) -> None:
+        """Run `job` for the life of the process, anew after each failure of Kafka's."""
+        self._jobs[name] = job
+
+    def ready_after(self, event: asyncio.Event) -> None:
+        self._conditions.append(event)
+
+    def follow(self, tail: _T) -> _T:
+        self.add_job(tail.name, tail.run)
+        self.ready_after(tail.ready)
+        return tail
+
+    def add_rpcs(self, name: str, add: Callable[[Any, Any], None], servicer: object) -> None:
+        add(servicer, self._server)
+        self._rpc_names.append(f"growtwin.v1.{name}")
+
+    async def run(self) -> None:
+        """Until cancelled, or until a job fails for a reason that is not Kafka's."""
+        async with AsyncExitStack() as listeners:
+            await self._listen_http(listeners)
+            await self._listen_grpc(listeners)
+            create = partial(kafka.create_topics, self.settings, self.topics)
+            await kafka.retrying("creating topics", create)
+            try:
+                async with asyncio.TaskGroup() as jobs:
+                    for name, job in self._jobs.items():
+                        jobs.create_task(kafka.retrying(name, job))
+                    for condition in self._conditions:
+                        await condition.wait()
+                    await self._set_ready(True)
+                    log.info("ready")
+            except* InputError as errors:
+                raise errors.exceptions[0] from None
+
+    async def _set_ready(self, ready: bool) -> None:
+        self._ready = ready
+        status = health_pb2.HealthCheckResponse
+        for name in ("", *self._rpc_names):
+            await self._health.set(name, status.SERVING if ready else status.NOT_SERVING)
+
+    async def _listen_grpc(self, listeners: AsyncExitStack) -> None:
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        names = [*self._rpc_names, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(names, self._server)
+        host = f"[{self.settings.host}]" if ":" in self.settings.host else self.settings.host
+        address = f"{host}:{self.settings.grpc_port or GRPC_PORTS[self.name]}"
+        try:
+            if credentials := server_credentials(self.settings):
+                self._server.add_secure_port(address, credentials)
+            else:
+                self._server.add_insecure_port(address)
+        except RuntimeError:
+            raise InputError(f"cannot listen on {address}: port taken, or bad TLS files") from None
+        await self._set_ready(False)
+        await self._server.start()
+        listeners.push_async_callback(self._server.stop, _STOP_GRACE_S)
+        listeners.push_async_callback(self._set_ready, False)
+        log.info("gRPC on %s", address)
+
+    async def _listen_http(self, listeners: AsyncExitStack) -> None:
+        async def live(request: web.Request) -> web.Response:
+            return web.Response(text="live\n")
+
+        async def ready(request: web.Request) -> web.Response:
+            if not self._ready:
+                raise web.HTTPServiceUnavailable(text="waiting for Kafka\n")
+            return web.Response(text="ready\n")
+
+        app = web.Application()
+        app.router.add_get("/metrics", make_aiohttp_handler())
+        app.router.add_get("/live", live)
+        app.router.add_get("/ready", ready)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=_STOP_GRACE_S)
+        await runner.setup()
+        listeners.push_async_callback(runner.cleanup)
+        port = self.settings.http_port or HTTP_PORTS[self.name]
+        await web.TCPSite(runner, self.settings.host, port).start()
+
+
+def run_service(name: str, assemble: Callable[[Service], None], settings: Settings) -> None:
+    async def serve() -> None:
+        service = Service(name, settings)
+        assemble(service)
+        running = asyncio.create_task(service.run())
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, running.cancel)
+        await asyncio.wait([running])
+        if not running.cancelled():
+            running.result()
+        log.info("stopped")
+
+    start_logging(name, settings.log_level)
+    asyncio.run(serve())

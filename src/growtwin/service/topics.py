@@ -1,0 +1,92 @@
+"""Every topic, its message and how long Kafka keeps it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from google.protobuf.message import Message
+
+from growtwin.v1.greenhouse_pb2 import (
+    AppliedSetpoint,
+    ElectricityPrices,
+    Greenhouse,
+    SensorReading,
+)
+from growtwin.v1.inbox_pb2 import CheckpointMark, InboxBatch
+from growtwin.v1.metrics_pb2 import DeadLetter
+from growtwin.v1.planner_pb2 import Plan, Setpoint
+from growtwin.v1.twin_pb2 import TwinState
+from growtwin.v1.weather_pb2 import Site, WeatherForecast, WeatherHour, WeatherSample
+
+M = TypeVar("M", bound=Message)
+
+MAX_MESSAGE_BYTES = 1 << 20
+# The services' own records wrap a message, or several, so they need more room.
+MAX_RECORD_BYTES = 4 * MAX_MESSAGE_BYTES
+
+_DAY_MS = 86_400_000
+
+
+def kept_for(days: int) -> Mapping[str, str]:
+    return {"cleanup.policy": "delete", "retention.ms": str(days * _DAY_MS)}
+
+
+# The open segment is never compacted, so its size bounds the time that a restart spends reading.
+COMPACTED = {
+    "cleanup.policy": "compact",
+    "segment.bytes": str(32 << 20),
+    "segment.ms": str(_DAY_MS),
+}
+# By size alone: a checkpoint's offset must outlive a service that is stopped for weeks.
+_INBOX = {"retention.ms": "-1", "retention.bytes": str(1 << 30), "segment.bytes": str(128 << 20)}
+
+
+@dataclass(frozen=True)
+class Topic(Generic[M]):
+    subject: str
+    message: type[M]
+    key_field: str  # The field that names the greenhouse, site or field that a message is about.
+    config: Mapping[str, str] = field(compare=False)
+
+    def name(self, prefix: str) -> str:
+        return f"{prefix}.{self.subject}.v1"
+
+    def key(self, message: M) -> str:
+        return str(getattr(message, self.key_field))
+
+
+WEATHER_SAMPLES = Topic("weather-samples", WeatherSample, "site_id", kept_for(14))
+WEATHER_HOURS = Topic("weather-hours", WeatherHour, "site_id", kept_for(400))
+WEATHER_FORECASTS = Topic("weather-forecasts", WeatherForecast, "site_id", COMPACTED)
+SITES = Topic("sites", Site, "site_id", COMPACTED)
+GREENHOUSES = Topic("greenhouses", Greenhouse, "greenhouse_id", COMPACTED)
+SENSOR_READINGS = Topic("sensor-readings", SensorReading, "greenhouse_id", kept_for(14))
+APPLIED_SETPOINTS = Topic("applied-setpoints", AppliedSetpoint, "greenhouse_id", kept_for(14))
+ELECTRICITY_PRICES = Topic("electricity-prices", ElectricityPrices, "tariff_id", kept_for(400))
+TWIN_STATES = Topic("twin-states", TwinState, "greenhouse_id", kept_for(400))
+PLANS = Topic("plans", Plan, "greenhouse_id", kept_for(30))
+SETPOINTS = Topic("setpoints", Setpoint, "greenhouse_id", kept_for(30))
+DEAD_LETTERS = Topic("dead-letters", DeadLetter, "subject_id", kept_for(30))
+
+PUBLIC_TOPICS: tuple[Topic, ...] = (
+    WEATHER_SAMPLES,
+    WEATHER_HOURS,
+    WEATHER_FORECASTS,
+    SITES,
+    GREENHOUSES,
+    SENSOR_READINGS,
+    APPLIED_SETPOINTS,
+    ELECTRICITY_PRICES,
+    TWIN_STATES,
+    PLANS,
+    SETPOINTS,
+    DEAD_LETTERS,
+)
+
+
+def inbox_topic(service: str) -> Topic[InboxBatch]:
+    return Topic(f"{service}-inbox", InboxBatch, "", _INBOX)
+
+
+def checkpoint_topic(service: str) -> Topic[CheckpointMark]:
+    return Topic(f"{service}-checkpoints", CheckpointMark, "", COMPACTED)

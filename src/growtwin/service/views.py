@@ -1,0 +1,183 @@
+"""Following topics, so that any replica can answer for any subject."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Any, Generic
+
+from aiokafka import TopicPartition
+from aiokafka.errors import KafkaError, OffsetOutOfRangeError
+
+from growtwin.errors import InputError
+from growtwin.service import kafka
+from growtwin.service.inbox import partition_of
+from growtwin.service.machine import MARK_KEY
+from growtwin.service.refusals import LimitError
+from growtwin.service.settings import Settings
+from growtwin.service.store import apply_changes
+from growtwin.service.topics import M, Topic, checkpoint_topic
+from growtwin.service.validation import decode
+from growtwin.v1.inbox_pb2 import CheckpointMark
+
+MAX_BACKLOG = 1000
+
+
+class Tail:
+    """Reads every partition of a topic, outside any group, and hands each record to `take`."""
+
+    def __init__(self, topic: Topic, settings: Settings, from_start: bool) -> None:
+        self.name = topic.name(settings.topic_prefix)
+        self.ready = asyncio.Event()  # Set once it has read what was there when it started.
+        self._settings = settings
+        self._from_start = from_start
+        self._positions: dict[TopicPartition, int] = {}
+        self._moved = asyncio.Condition()
+        self._prober: Any = None
+
+    def take(self, partition: int, key: str, value: bytes | None) -> None:
+        raise NotImplementedError
+
+    async def run(self) -> None:
+        # A second connection, because a request queues behind the first one's long poll.
+        async with (
+            kafka.consumer(self._settings) as consumer,
+            kafka.consumer(self._settings) as self._prober,
+        ):
+            places = await partitions_of(consumer, self.name)
+            consumer.assign(places)
+            ends = await self._prober.end_offsets(places)
+            starts = await self._prober.beginning_offsets(places) if self._from_start else ends
+            self._positions = starts | self._positions
+            for place, offset in self._positions.items():
+                consumer.seek(place, offset)
+            while True:
+                if self._reached(ends):
+                    self.ready.set()
+                await self._read(consumer)
+
+    async def _read(self, consumer: Any) -> None:
+        try:
+            # Short, since a transaction's marker moves the position without ending the wait.
+            polled = await consumer.getmany(timeout_ms=100)
+        except OffsetOutOfRangeError as error:
+            raise InputError(f"Kafka deleted records that were not yet read: {error}") from error
+        for place, records in polled.items():
+            for record in records:
+                self.take(
+                    place.partition, (record.key or b"").decode(errors="replace"), record.value
+                )
+            self._positions[place] = records[-1].offset + 1
+        for place in self._positions:
+            self._positions[place] = await consumer.position(place)
+        async with self._moved:
+            self._moved.notify_all()
+
+    async def catch_up(self) -> None:
+        """Return once everything that was committed before this call has been read."""
+        await self.ready.wait()
+        ends = await self._prober.end_offsets(list(self._positions))
+        await self.until(lambda: self._reached(ends))
+
+    async def until(self, holds: Callable[[], object]) -> None:
+        async with self._moved:
+            await self._moved.wait_for(holds)
+
+    def _reached(self, ends: Mapping[TopicPartition, int]) -> bool:
+        return all(self._positions[place] >= end for place, end in ends.items())
+
+
+async def partitions_of(consumer: Any, topic: str) -> list[TopicPartition]:
+    # Assigning makes the client ask for the topic by name, and the embedded broker create it.
+    consumer.assign([TopicPartition(topic, 0)])
+    for _ in range(100):
+        if numbers := consumer.partitions_for_topic(topic):
+            return [TopicPartition(topic, number) for number in sorted(numbers)]
+        await asyncio.sleep(0.05)
+    raise KafkaError(f"the topic {topic} does not exist")
+
+
+class Registry(Tail, Generic[M]):
+    """The newest valid message about each subject on a compacted topic."""
+
+    def __init__(self, topic: Topic[M], settings: Settings) -> None:
+        super().__init__(topic, settings, from_start=True)
+        self._topic = topic
+        self.latest: dict[str, M] = {}
+
+    def take(self, partition: int, key: str, value: bytes | None) -> None:
+        try:
+            message = decode(value, self._topic.message)
+        except InputError:
+            return  # The service that routes this topic dead-letters it.
+        self.latest[self._topic.key(message)] = message
+
+
+class Checkpoints(Tail):
+    """Every partition's state as of its last checkpoint. It is also each new owner's warm start."""
+
+    def __init__(self, service: str, settings: Settings) -> None:
+        super().__init__(checkpoint_topic(service), settings, from_start=True)
+        self._records: list[dict[str, bytes]] = [{} for _ in range(settings.partitions)]
+        self._unmarked: list[dict[str, bytes | None]] = [{} for _ in range(settings.partitions)]
+        self.listeners: list[Callable[[int, dict[str, bytes | None]], None]] = []
+
+    def take(self, partition: int, key: str, value: bytes | None) -> None:
+        self._unmarked[partition][key] = value
+        if key == MARK_KEY:
+            changes, self._unmarked[partition] = self._unmarked[partition], {}
+            apply_changes(self._records[partition], changes)
+            for listener in self.listeners:
+                listener(partition, changes)
+
+    def get(self, subject_id: str, key: str, kind: type[M]) -> M | None:
+        record = self._records[partition_of(subject_id, len(self._records))].get(key)
+        return None if record is None else kind.FromString(record)
+
+    async def find(self, subject_id: str, key: str, kind: type[M]) -> M | None:
+        """Like `get`, but sure to see what another replica has just answered that it stored."""
+        if (message := self.get(subject_id, key, kind)) is not None:
+            return message
+        await self.catch_up()
+        return self.get(subject_id, key, kind)
+
+    def keys(self, prefix: str) -> Iterator[str]:
+        return (key for records in self._records for key in records if key.startswith(prefix))
+
+    def copy(self, partition: int) -> dict[str, bytes]:
+        return dict(self._records[partition])
+
+    def next_offset(self, partition: int) -> int:
+        return CheckpointMark.FromString(self._records[partition].get(MARK_KEY, b"")).next_offset
+
+
+class Feed(Tail, Generic[M]):
+    """New messages on a topic, handed by key to open streams."""
+
+    def __init__(self, topic: Topic[M], settings: Settings) -> None:
+        super().__init__(topic, settings, from_start=False)
+        self._topic = topic
+        self._queues: dict[str, set[asyncio.Queue[bytes]]] = {}
+
+    def take(self, partition: int, key: str, value: bytes | None) -> None:
+        for queue in self._queues.get(key, ()):
+            if value is not None and not queue.full():
+                queue.put_nowait(value)
+
+    @asynccontextmanager
+    async def watch(self, key: str) -> AsyncIterator[AsyncIterator[M]]:
+        """Messages from the moment of entry. A reader that falls behind gets LimitError."""
+        queue: asyncio.Queue[bytes] = asyncio.Queue(MAX_BACKLOG)
+        self._queues.setdefault(key, set()).add(queue)
+        try:
+            yield self._drain(queue)
+        finally:
+            self._queues[key].remove(queue)
+            if not self._queues[key]:
+                del self._queues[key]
+
+    async def _drain(self, queue: asyncio.Queue[bytes]) -> AsyncIterator[M]:
+        while True:
+            value = await queue.get()
+            if queue.qsize() >= MAX_BACKLOG - 1:
+                raise LimitError(f"the stream fell {MAX_BACKLOG} messages behind")
+            yield self._topic.message.FromString(value)

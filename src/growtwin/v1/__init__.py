@@ -1,0 +1,1 @@
+"""Code generated from proto/growtwin/v1 by `make proto`."""

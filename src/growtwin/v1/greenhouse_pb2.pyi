@@ -1,0 +1,189 @@
+import datetime
+
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from growtwin.v1 import options_pb2 as _options_pb2
+from growtwin.v1 import quantities_pb2 as _quantities_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Mode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    MODE_UNSPECIFIED: _ClassVar[Mode]
+    MODE_ADVISORY: _ClassVar[Mode]
+    MODE_AUTONOMOUS: _ClassVar[Mode]
+
+class Method(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    METHOD_UNSPECIFIED: _ClassVar[Method]
+    METHOD_RULE: _ClassVar[Method]
+    METHOD_EGA: _ClassVar[Method]
+    METHOD_SAC: _ClassVar[Method]
+    METHOD_BEST: _ClassVar[Method]
+MODE_UNSPECIFIED: Mode
+MODE_ADVISORY: Mode
+MODE_AUTONOMOUS: Mode
+METHOD_UNSPECIFIED: Method
+METHOD_RULE: Method
+METHOD_EGA: Method
+METHOD_SAC: Method
+METHOD_BEST: Method
+
+class Greenhouse(_message.Message):
+    __slots__ = ("greenhouse_id", "site_id", "area_m2", "time_zone", "planting_time", "season_days", "stems_per_m2", "model", "prices", "limits", "mode", "replanning", "patience")
+    GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    AREA_M2_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
+    PLANTING_TIME_FIELD_NUMBER: _ClassVar[int]
+    SEASON_DAYS_FIELD_NUMBER: _ClassVar[int]
+    STEMS_PER_M2_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    PRICES_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    REPLANNING_FIELD_NUMBER: _ClassVar[int]
+    PATIENCE_FIELD_NUMBER: _ClassVar[int]
+    greenhouse_id: str
+    site_id: str
+    area_m2: float
+    time_zone: str
+    planting_time: _timestamp_pb2.Timestamp
+    season_days: int
+    stems_per_m2: float
+    model: str
+    prices: Prices
+    limits: Limits
+    mode: Mode
+    replanning: Replanning
+    patience: _quantities_pb2.Patience
+    def __init__(self, greenhouse_id: _Optional[str] = ..., site_id: _Optional[str] = ..., area_m2: _Optional[float] = ..., time_zone: _Optional[str] = ..., planting_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., season_days: _Optional[int] = ..., stems_per_m2: _Optional[float] = ..., model: _Optional[str] = ..., prices: _Optional[_Union[Prices, _Mapping]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., mode: _Optional[_Union[Mode, str]] = ..., replanning: _Optional[_Union[Replanning, _Mapping]] = ..., patience: _Optional[_Union[_quantities_pb2.Patience, _Mapping]] = ...) -> None: ...
+
+class Search(_message.Message):
+    __slots__ = ("method", "seed", "budget_s", "max_seasons")
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_S_FIELD_NUMBER: _ClassVar[int]
+    MAX_SEASONS_FIELD_NUMBER: _ClassVar[int]
+    method: Method
+    seed: int
+    budget_s: float
+    max_seasons: int
+    def __init__(self, method: _Optional[_Union[Method, str]] = ..., seed: _Optional[int] = ..., budget_s: _Optional[float] = ..., max_seasons: _Optional[int] = ...) -> None: ...
+
+class Replanning(_message.Message):
+    __slots__ = ("interval_h", "search")
+    INTERVAL_H_FIELD_NUMBER: _ClassVar[int]
+    SEARCH_FIELD_NUMBER: _ClassVar[int]
+    interval_h: int
+    search: Search
+    def __init__(self, interval_h: _Optional[int] = ..., search: _Optional[_Union[Search, _Mapping]] = ...) -> None: ...
+
+class Prices(_message.Message):
+    __slots__ = ("fruit_eur_kg", "fruit_by_date", "heat_eur_kwh", "electricity_peak_eur_kwh", "electricity_off_peak_eur_kwh", "peak_start_hour", "peak_end_hour", "tariff_id", "co2_eur_kg", "co2_tier_kg_m2", "co2_above_tier_eur_kg", "labour_eur_stem_day", "water_eur_m3")
+    FRUIT_EUR_KG_FIELD_NUMBER: _ClassVar[int]
+    FRUIT_BY_DATE_FIELD_NUMBER: _ClassVar[int]
+    HEAT_EUR_KWH_FIELD_NUMBER: _ClassVar[int]
+    ELECTRICITY_PEAK_EUR_KWH_FIELD_NUMBER: _ClassVar[int]
+    ELECTRICITY_OFF_PEAK_EUR_KWH_FIELD_NUMBER: _ClassVar[int]
+    PEAK_START_HOUR_FIELD_NUMBER: _ClassVar[int]
+    PEAK_END_HOUR_FIELD_NUMBER: _ClassVar[int]
+    TARIFF_ID_FIELD_NUMBER: _ClassVar[int]
+    CO2_EUR_KG_FIELD_NUMBER: _ClassVar[int]
+    CO2_TIER_KG_M2_FIELD_NUMBER: _ClassVar[int]
+    CO2_ABOVE_TIER_EUR_KG_FIELD_NUMBER: _ClassVar[int]
+    LABOUR_EUR_STEM_DAY_FIELD_NUMBER: _ClassVar[int]
+    WATER_EUR_M3_FIELD_NUMBER: _ClassVar[int]
+    fruit_eur_kg: float
+    fruit_by_date: _containers.RepeatedCompositeFieldContainer[DatedPrice]
+    heat_eur_kwh: float
+    electricity_peak_eur_kwh: float
+    electricity_off_peak_eur_kwh: float
+    peak_start_hour: int
+    peak_end_hour: int
+    tariff_id: str
+    co2_eur_kg: float
+    co2_tier_kg_m2: float
+    co2_above_tier_eur_kg: float
+    labour_eur_stem_day: float
+    water_eur_m3: float
+    def __init__(self, fruit_eur_kg: _Optional[float] = ..., fruit_by_date: _Optional[_Iterable[_Union[DatedPrice, _Mapping]]] = ..., heat_eur_kwh: _Optional[float] = ..., electricity_peak_eur_kwh: _Optional[float] = ..., electricity_off_peak_eur_kwh: _Optional[float] = ..., peak_start_hour: _Optional[int] = ..., peak_end_hour: _Optional[int] = ..., tariff_id: _Optional[str] = ..., co2_eur_kg: _Optional[float] = ..., co2_tier_kg_m2: _Optional[float] = ..., co2_above_tier_eur_kg: _Optional[float] = ..., labour_eur_stem_day: _Optional[float] = ..., water_eur_m3: _Optional[float] = ...) -> None: ...
+
+class DatedPrice(_message.Message):
+    __slots__ = ("date", "eur_kg")
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    EUR_KG_FIELD_NUMBER: _ClassVar[int]
+    date: str
+    eur_kg: float
+    def __init__(self, date: _Optional[str] = ..., eur_kg: _Optional[float] = ...) -> None: ...
+
+class ElectricityPrices(_message.Message):
+    __slots__ = ("tariff_id", "start_time", "eur_kwh")
+    TARIFF_ID_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    EUR_KWH_FIELD_NUMBER: _ClassVar[int]
+    tariff_id: str
+    start_time: _timestamp_pb2.Timestamp
+    eur_kwh: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, tariff_id: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., eur_kwh: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Limits(_message.Message):
+    __slots__ = ("temp_setpoint_min_c", "temp_setpoint_max_c", "co2_setpoint_min_ppm", "co2_setpoint_max_ppm", "temp_change_max_c_per_h", "co2_change_max_ppm_per_h", "dark_start_hour", "dark_hours", "lamp_min_run_hours", "air_temp_min_c", "air_temp_max_c", "air_rh_min_pct", "air_rh_max_pct")
+    TEMP_SETPOINT_MIN_C_FIELD_NUMBER: _ClassVar[int]
+    TEMP_SETPOINT_MAX_C_FIELD_NUMBER: _ClassVar[int]
+    CO2_SETPOINT_MIN_PPM_FIELD_NUMBER: _ClassVar[int]
+    CO2_SETPOINT_MAX_PPM_FIELD_NUMBER: _ClassVar[int]
+    TEMP_CHANGE_MAX_C_PER_H_FIELD_NUMBER: _ClassVar[int]
+    CO2_CHANGE_MAX_PPM_PER_H_FIELD_NUMBER: _ClassVar[int]
+    DARK_START_HOUR_FIELD_NUMBER: _ClassVar[int]
+    DARK_HOURS_FIELD_NUMBER: _ClassVar[int]
+    LAMP_MIN_RUN_HOURS_FIELD_NUMBER: _ClassVar[int]
+    AIR_TEMP_MIN_C_FIELD_NUMBER: _ClassVar[int]
+    AIR_TEMP_MAX_C_FIELD_NUMBER: _ClassVar[int]
+    AIR_RH_MIN_PCT_FIELD_NUMBER: _ClassVar[int]
+    AIR_RH_MAX_PCT_FIELD_NUMBER: _ClassVar[int]
+    temp_setpoint_min_c: float
+    temp_setpoint_max_c: float
+    co2_setpoint_min_ppm: float
+    co2_setpoint_max_ppm: float
+    temp_change_max_c_per_h: float
+    co2_change_max_ppm_per_h: float
+    dark_start_hour: int
+    dark_hours: int
+    lamp_min_run_hours: int
+    air_temp_min_c: float
+    air_temp_max_c: float
+    air_rh_min_pct: float
+    air_rh_max_pct: float
+    def __init__(self, temp_setpoint_min_c: _Optional[float] = ..., temp_setpoint_max_c: _Optional[float] = ..., co2_setpoint_min_ppm: _Optional[float] = ..., co2_setpoint_max_ppm: _Optional[float] = ..., temp_change_max_c_per_h: _Optional[float] = ..., co2_change_max_ppm_per_h: _Optional[float] = ..., dark_start_hour: _Optional[int] = ..., dark_hours: _Optional[int] = ..., lamp_min_run_hours: _Optional[int] = ..., air_temp_min_c: _Optional[float] = ..., air_temp_max_c: _Optional[float] = ..., air_rh_min_pct: _Optional[float] = ..., air_rh_max_pct: _Optional[float] = ...) -> None: ...
+
+class SensorReading(_message.Message):
+    __slots__ = ("greenhouse_id", "time", "duration_s", "climate", "resources")
+    GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    DURATION_S_FIELD_NUMBER: _ClassVar[int]
+    CLIMATE_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    greenhouse_id: str
+    time: _timestamp_pb2.Timestamp
+    duration_s: int
+    climate: _quantities_pb2.Climate
+    resources: _quantities_pb2.Resources
+    def __init__(self, greenhouse_id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., duration_s: _Optional[int] = ..., climate: _Optional[_Union[_quantities_pb2.Climate, _Mapping]] = ..., resources: _Optional[_Union[_quantities_pb2.Resources, _Mapping]] = ...) -> None: ...
+
+class AppliedSetpoint(_message.Message):
+    __slots__ = ("greenhouse_id", "time", "duration_s", "actions")
+    GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    DURATION_S_FIELD_NUMBER: _ClassVar[int]
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    greenhouse_id: str
+    time: _timestamp_pb2.Timestamp
+    duration_s: int
+    actions: _quantities_pb2.Actions
+    def __init__(self, greenhouse_id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., duration_s: _Optional[int] = ..., actions: _Optional[_Union[_quantities_pb2.Actions, _Mapping]] = ...) -> None: ...

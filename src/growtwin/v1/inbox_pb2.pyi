@@ -1,0 +1,64 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class InboxBatch(_message.Message):
+    __slots__ = ("envelopes", "received_ms")
+    ENVELOPES_FIELD_NUMBER: _ClassVar[int]
+    RECEIVED_MS_FIELD_NUMBER: _ClassVar[int]
+    envelopes: _containers.RepeatedCompositeFieldContainer[Envelope]
+    received_ms: int
+    def __init__(self, envelopes: _Optional[_Iterable[_Union[Envelope, _Mapping]]] = ..., received_ms: _Optional[int] = ...) -> None: ...
+
+class Envelope(_message.Message):
+    __slots__ = ("type", "payload", "subject_id", "topic", "partition", "offset", "timestamp_ms")
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    PAYLOAD_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_ID_FIELD_NUMBER: _ClassVar[int]
+    TOPIC_FIELD_NUMBER: _ClassVar[int]
+    PARTITION_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMP_MS_FIELD_NUMBER: _ClassVar[int]
+    type: str
+    payload: bytes
+    subject_id: str
+    topic: str
+    partition: int
+    offset: int
+    timestamp_ms: int
+    def __init__(self, type: _Optional[str] = ..., payload: _Optional[bytes] = ..., subject_id: _Optional[str] = ..., topic: _Optional[str] = ..., partition: _Optional[int] = ..., offset: _Optional[int] = ..., timestamp_ms: _Optional[int] = ...) -> None: ...
+
+class Tick(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class CheckpointMark(_message.Message):
+    __slots__ = ("format_version", "next_offset", "origins", "clock_ms")
+    class OriginsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: OriginMark
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[OriginMark, _Mapping]] = ...) -> None: ...
+    FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    NEXT_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    ORIGINS_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_MS_FIELD_NUMBER: _ClassVar[int]
+    format_version: int
+    next_offset: int
+    origins: _containers.MessageMap[str, OriginMark]
+    clock_ms: int
+    def __init__(self, format_version: _Optional[int] = ..., next_offset: _Optional[int] = ..., origins: _Optional[_Mapping[str, OriginMark]] = ..., clock_ms: _Optional[int] = ...) -> None: ...
+
+class OriginMark(_message.Message):
+    __slots__ = ("offset", "timestamp_ms")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMP_MS_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    timestamp_ms: int
+    def __init__(self, offset: _Optional[int] = ..., timestamp_ms: _Optional[int] = ...) -> None: ...

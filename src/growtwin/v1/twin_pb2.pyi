@@ -1,0 +1,192 @@
+import datetime
+
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from growtwin.v1 import greenhouse_pb2 as _greenhouse_pb2
+from growtwin.v1 import options_pb2 as _options_pb2
+from growtwin.v1 import quantities_pb2 as _quantities_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class SensorFault(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SENSOR_FAULT_UNSPECIFIED: _ClassVar[SensorFault]
+    SENSOR_FAULT_SILENT: _ClassVar[SensorFault]
+    SENSOR_FAULT_STUCK: _ClassVar[SensorFault]
+    SENSOR_FAULT_SPIKE: _ClassVar[SensorFault]
+SENSOR_FAULT_UNSPECIFIED: SensorFault
+SENSOR_FAULT_SILENT: SensorFault
+SENSOR_FAULT_STUCK: SensorFault
+SENSOR_FAULT_SPIKE: SensorFault
+
+class TwinState(_message.Message):
+    __slots__ = ("greenhouse_id", "time", "age_h", "model_digest", "weather", "actions", "measured", "predicted", "climate", "crop", "resources", "accounts", "co2_used_kg_m2", "quality", "model_state")
+    GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    AGE_H_FIELD_NUMBER: _ClassVar[int]
+    MODEL_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    WEATHER_FIELD_NUMBER: _ClassVar[int]
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    MEASURED_FIELD_NUMBER: _ClassVar[int]
+    PREDICTED_FIELD_NUMBER: _ClassVar[int]
+    CLIMATE_FIELD_NUMBER: _ClassVar[int]
+    CROP_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    ACCOUNTS_FIELD_NUMBER: _ClassVar[int]
+    CO2_USED_KG_M2_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
+    MODEL_STATE_FIELD_NUMBER: _ClassVar[int]
+    greenhouse_id: str
+    time: _timestamp_pb2.Timestamp
+    age_h: int
+    model_digest: str
+    weather: _quantities_pb2.Weather
+    actions: _quantities_pb2.Actions
+    measured: _quantities_pb2.Climate
+    predicted: ClimateBand
+    climate: _quantities_pb2.Climate
+    crop: _quantities_pb2.Crop
+    resources: _quantities_pb2.Resources
+    accounts: _quantities_pb2.Accounts
+    co2_used_kg_m2: float
+    quality: Quality
+    model_state: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, greenhouse_id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., age_h: _Optional[int] = ..., model_digest: _Optional[str] = ..., weather: _Optional[_Union[_quantities_pb2.Weather, _Mapping]] = ..., actions: _Optional[_Union[_quantities_pb2.Actions, _Mapping]] = ..., measured: _Optional[_Union[_quantities_pb2.Climate, _Mapping]] = ..., predicted: _Optional[_Union[ClimateBand, _Mapping]] = ..., climate: _Optional[_Union[_quantities_pb2.Climate, _Mapping]] = ..., crop: _Optional[_Union[_quantities_pb2.Crop, _Mapping]] = ..., resources: _Optional[_Union[_quantities_pb2.Resources, _Mapping]] = ..., accounts: _Optional[_Union[_quantities_pb2.Accounts, _Mapping]] = ..., co2_used_kg_m2: _Optional[float] = ..., quality: _Optional[_Union[Quality, _Mapping]] = ..., model_state: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class ClimateBand(_message.Message):
+    __slots__ = ("mean", "low", "high")
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    mean: _quantities_pb2.Climate
+    low: _quantities_pb2.Climate
+    high: _quantities_pb2.Climate
+    def __init__(self, mean: _Optional[_Union[_quantities_pb2.Climate, _Mapping]] = ..., low: _Optional[_Union[_quantities_pb2.Climate, _Mapping]] = ..., high: _Optional[_Union[_quantities_pb2.Climate, _Mapping]] = ...) -> None: ...
+
+class Quality(_message.Message):
+    __slots__ = ("weather_imputed", "actions_imputed", "sensor_faults", "out_of_range", "drift", "stale_h")
+    class SensorFaultsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: SensorFault
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[SensorFault, str]] = ...) -> None: ...
+    WEATHER_IMPUTED_FIELD_NUMBER: _ClassVar[int]
+    ACTIONS_IMPUTED_FIELD_NUMBER: _ClassVar[int]
+    SENSOR_FAULTS_FIELD_NUMBER: _ClassVar[int]
+    OUT_OF_RANGE_FIELD_NUMBER: _ClassVar[int]
+    DRIFT_FIELD_NUMBER: _ClassVar[int]
+    STALE_H_FIELD_NUMBER: _ClassVar[int]
+    weather_imputed: bool
+    actions_imputed: bool
+    sensor_faults: _containers.ScalarMap[str, SensorFault]
+    out_of_range: _containers.RepeatedScalarFieldContainer[str]
+    drift: _quantities_pb2.Climate
+    stale_h: int
+    def __init__(self, weather_imputed: _Optional[bool] = ..., actions_imputed: _Optional[bool] = ..., sensor_faults: _Optional[_Mapping[str, SensorFault]] = ..., out_of_range: _Optional[_Iterable[str]] = ..., drift: _Optional[_Union[_quantities_pb2.Climate, _Mapping]] = ..., stale_h: _Optional[int] = ...) -> None: ...
+
+class GreenhouseStatus(_message.Message):
+    __slots__ = ("greenhouse", "state")
+    GREENHOUSE_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    greenhouse: _greenhouse_pb2.Greenhouse
+    state: TwinState
+    def __init__(self, greenhouse: _Optional[_Union[_greenhouse_pb2.Greenhouse, _Mapping]] = ..., state: _Optional[_Union[TwinState, _Mapping]] = ...) -> None: ...
+
+class RegisterGreenhouseRequest(_message.Message):
+    __slots__ = ("greenhouse",)
+    GREENHOUSE_FIELD_NUMBER: _ClassVar[int]
+    greenhouse: _greenhouse_pb2.Greenhouse
+    def __init__(self, greenhouse: _Optional[_Union[_greenhouse_pb2.Greenhouse, _Mapping]] = ...) -> None: ...
+
+class RegisterGreenhouseResponse(_message.Message):
+    __slots__ = ("status",)
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    status: GreenhouseStatus
+    def __init__(self, status: _Optional[_Union[GreenhouseStatus, _Mapping]] = ...) -> None: ...
+
+class GetGreenhouseRequest(_message.Message):
+    __slots__ = ("greenhouse_id",)
+    GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]
+    greenhouse_id: str
+    def __init__(self, greenhouse_id: _Optional[str] = ...) -> None: ...
+
+class GetGreenhouseResponse(_message.Message):
+    __slots__ = ("status",)
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    status: GreenhouseStatus
+    def __init__(self, status: _Optional[_Union[GreenhouseStatus, _Mapping]] = ...) -> None: ...
+
+class ListGreenhousesRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListGreenhousesResponse(_message.Message):
+    __slots__ = ("statuses", "next_page_token")
+    STATUSES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    statuses: _containers.RepeatedCompositeFieldContainer[GreenhouseStatus]
+    next_page_token: str
+    def __init__(self, statuses: _Optional[_Iterable[_Union[GreenhouseStatus, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class WatchGreenhouseRequest(_message.Message):
+    __slots__ = ("greenhouse_id",)
+    GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]
+    greenhouse_id: str
+    def __init__(self, greenhouse_id: _Optional[str] = ...) -> None: ...
+
+class WatchGreenhouseResponse(_message.Message):
+    __slots__ = ("state",)
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    state: TwinState
+    def __init__(self, state: _Optional[_Union[TwinState, _Mapping]] = ...) -> None: ...
+
+class WhatIfRequest(_message.Message):
+    __slots__ = ("greenhouse_id", "hours")
+    GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]
+    HOURS_FIELD_NUMBER: _ClassVar[int]
+    greenhouse_id: str
+    hours: _containers.RepeatedCompositeFieldContainer[WhatIfHour]
+    def __init__(self, greenhouse_id: _Optional[str] = ..., hours: _Optional[_Iterable[_Union[WhatIfHour, _Mapping]]] = ...) -> None: ...
+
+class WhatIfHour(_message.Message):
+    __slots__ = ("actions", "weather")
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    WEATHER_FIELD_NUMBER: _ClassVar[int]
+    actions: _quantities_pb2.Actions
+    weather: _quantities_pb2.Weather
+    def __init__(self, actions: _Optional[_Union[_quantities_pb2.Actions, _Mapping]] = ..., weather: _Optional[_Union[_quantities_pb2.Weather, _Mapping]] = ...) -> None: ...
+
+class WhatIfResponse(_message.Message):
+    __slots__ = ("hours", "accounts", "out_of_range", "model_digest")
+    HOURS_FIELD_NUMBER: _ClassVar[int]
+    ACCOUNTS_FIELD_NUMBER: _ClassVar[int]
+    OUT_OF_RANGE_FIELD_NUMBER: _ClassVar[int]
+    MODEL_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    hours: _containers.RepeatedCompositeFieldContainer[PredictedHour]
+    accounts: _quantities_pb2.Accounts
+    out_of_range: _containers.RepeatedScalarFieldContainer[str]
+    model_digest: str
+    def __init__(self, hours: _Optional[_Iterable[_Union[PredictedHour, _Mapping]]] = ..., accounts: _Optional[_Union[_quantities_pb2.Accounts, _Mapping]] = ..., out_of_range: _Optional[_Iterable[str]] = ..., model_digest: _Optional[str] = ...) -> None: ...
+
+class PredictedHour(_message.Message):
+    __slots__ = ("time", "climate", "crop", "resources")
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    CLIMATE_FIELD_NUMBER: _ClassVar[int]
+    CROP_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    time: _timestamp_pb2.Timestamp
+    climate: ClimateBand
+    crop: _quantities_pb2.Crop
+    resources: _quantities_pb2.Resources
+    def __init__(self, time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., climate: _Optional[_Union[ClimateBand, _Mapping]] = ..., crop: _Optional[_Union[_quantities_pb2.Crop, _Mapping]] = ..., resources: _Optional[_Union[_quantities_pb2.Resources, _Mapping]] = ...) -> None: ...
