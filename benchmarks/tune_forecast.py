@@ -10,9 +10,10 @@ import numpy as np
 import torch
 
 from growtwin.datasets import data_folder
-from growtwin.greenhouse.columns import CLIMATE
+from growtwin.greenhouse.conditions import UNIT, USUAL
 from growtwin.greenhouse.forecast import kernel as kernels
-from growtwin.greenhouse.forecast.features import UNIT, USUAL, features
+from growtwin.greenhouse.forecast.features import features
+from growtwin.greenhouse.forecast.walk import AIR
 from growtwin.greenhouse.table import estimate_drivers, read_table
 from growtwin.greenhouse.twin.model import TwinModel
 
@@ -90,7 +91,7 @@ def main():
         "features": list(x.columns),
         "kernels": {
             name: tune(x.to_numpy(), (table[name].to_numpy() - usual) / unit)
-            for name, usual, unit in zip(CLIMATE, USUAL, UNIT, strict=False)
+            for name, usual, unit in zip(AIR, USUAL, UNIT, strict=False)
         },
     }
     path = Path(kernels.__file__).with_name("kernels.json")

@@ -9,7 +9,7 @@ from growtwin.cli.common import JsonOption, SeedOption, print_result, stderr
 from growtwin.cli.file_options import DateOrderOption, TableOutputOption, TimezoneOption
 from growtwin.errors import InputError
 from growtwin.files.output import refuse_overwriting
-from growtwin.greenhouse.columns import CLIMATE, REQUIRED_ACTIONS, REQUIRED_WEATHER
+from growtwin.greenhouse.columns import REQUIRED_ACTIONS, REQUIRED_WEATHER
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def forecast(
     seed: SeedOption = 0,  # Every command takes it; this one draws no random numbers.
 ) -> None:
     """Predict the climate where the table has none, from the hours before, with 90 % bands."""
-    from growtwin.greenhouse.forecast.walk import forecast_climate
+    from growtwin.greenhouse.forecast.walk import AIR, forecast_climate
     from growtwin.greenhouse.sensors import SensorStatus
     from growtwin.greenhouse.table import read_table, write_table
     from growtwin.greenhouse.twin.model import TwinModel
@@ -42,7 +42,7 @@ def forecast(
     write_table(result.table, output)
 
     # Few greenhouses log light, so hours that lack only that are not worth a remark.
-    wanted = log.reindex(columns=CLIMATE[:3]).isna().any(axis=1)
+    wanted = log.reindex(columns=AIR).isna().any(axis=1)
     guessed = log.reindex(columns=[*REQUIRED_WEATHER, *REQUIRED_ACTIONS])[wanted].isna().sum()
     distrusted = result.sensor_status.isin([SensorStatus.STUCK, SensorStatus.SPIKE]).sum()
     if as_json:

@@ -1,8 +1,9 @@
 """A Kalman filter for what a model gets wrong about one greenhouse, an hour at a time.
 
-The error in each climate variable is a regression on that hour's conditions. Its coefficients
-drift slowly; the first is instead a passing disturbance that fades within hours. Arrays are shaped
-(count, CLIMATE, ...). Only elementwise arithmetic is used, so rows do not affect each other's bits.
+The error in each climate variable is a regression on the hour's conditions, with coefficients that
+drift, plus an upset that fades within hours. All four variables regress on the same terms, so
+they share one covariance, which is most of the state. The terms and constants were chosen on the
+Sonoma compartment. There is no matrix product here: its rounding would depend on the batch.
 """
 
 from typing import NamedTuple
@@ -10,101 +11,129 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from growtwin.greenhouse.columns import DRIVERS
+from growtwin.greenhouse.conditions import UNIT
 
-TERMS = 9
+_TERMS_NOW = (
+    "sun",
+    "lamps",
+    "dosing",
+    "thermostat",
+    "vents_open",
+    "dosing_into_open_vents",
+    "outside",
+    "outside_air_once_warmed",
+    "hour_cosine",
+    "hour_sine",
+    "twin_temp",
+    "twin_rh",
+    "twin_co2",
+)
+_TERMS_LATELY = ("sun", "lamps", "dosing", "heating")
+_TERMS = 1 + len(_TERMS_NOW) + len(_TERMS_LATELY)
+_SUN_AND_LAMPS = slice(1, 3)
+_LIGHT = 3
 
-# The filter works in these units, which make the four variables' errors about equally large.
-_UNIT = np.array([1.0, 4.0, 80.0, 30.0])
-_KEPT_PER_HOUR = np.array([0.7] + [0.9995] * (TERMS - 1))
-_FIRST_VARIANCE = np.array([0.5, 4.0] + [0.5] * (TERMS - 2))
-_HOURLY_VARIANCE = np.array([0.15, 2e-3] + [5e-4] * (TERMS - 2))
-_SENSOR_VARIANCE = 0.02
-_OUTLIER_SIGMAS = 3.0
+# Variances are in UNIT, and the first term is the constant.
+_FIRST_VARIANCE = np.diag([4.0] + [0.5] * (_TERMS - 1))
+_HOURLY_VARIANCE = np.diag([2e-4] + [4e-5] * (_TERMS - 1))
+_KEPT_PER_HOUR = 0.9998
+_UPSET_VARIANCE = 0.3
+_UPSET_KEPT_PER_HOUR = 0.7
+_MAX_DOUBT = 9.0
 _SIGMAS_90 = 1.645
+_OUTLIER_HALF_BANDS = 3.0
 _WIDTH_STEP = 0.05
-_WIDTH_RANGE = (0.1, 10.0)
-
-_ANGLES = 2 * np.pi * np.arange(24) / 24
-_DAILY_WAVE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_WIDTH_RANGE = (0.05, 10.0)
 
 
 class Bias(NamedTuple):
-    coefficients: NDArray
+    """The first axis is the batch. From `coefficients` on, the second is CLIMATE."""
+
+    lately: NDArray  # Fading means of _TERMS_LATELY over the hours before.
     covariance: NDArray
+    coefficients: NDArray
+    upset: NDArray
+    upset_known: NDArray  # 1 right after a reading, fading to 0.
+    doubt: NDArray  # The variance that the shared covariance lost while this sensor was out.
     band_width: NDArray  # A factor on the filter's own band, learnt from how often that misses.
 
 
+class Expectation(NamedTuple):
+    """The filter's view of one hour before its readings."""
+
+    terms: NDArray
+    leverage: NDArray
+    error: NDArray  # What to add to the model.
+    half_band: NDArray
+
+
 def first_bias(count: int) -> Bias:
-    shape = (count, len(_UNIT))
-    covariance = np.broadcast_to(np.diag(_FIRST_VARIANCE), (*shape, TERMS, TERMS))
-    return Bias(np.zeros((*shape, TERMS)), covariance, np.ones(shape))
+    zeros = np.zeros((count, len(UNIT)))
+    covariance = np.tile(_FIRST_VARIANCE, (count, 1, 1))
+    lately, coefficients = np.zeros((count, len(_TERMS_LATELY))), np.zeros((*zeros.shape, _TERMS))
+    return Bias(lately, covariance, coefficients, zeros, zeros, zeros, zeros + 1)
 
 
-def conditions(drivers: NDArray, modelled: NDArray, hour_of_day: NDArray) -> NDArray:
-    """The regression's terms, of size about one, shaped (count, CLIMATE, TERMS)."""
-    driver = dict(zip(DRIVERS, drivers.T, strict=True))
-    temp_c, rh_pct, co2_ppm, _ = modelled.T
-    sun, lamps = driver["radiation_w_m2"] / 300, driver["lamps"]
-    one, none = np.ones_like(sun), np.zeros_like(sun)
-    # Air is harder to predict under the sun, when the vents move.
-    shared = [1 + 0.5 * sun, one, sun, lamps, *_DAILY_WAVE[hour_of_day].T]
-    below_heating = (driver["temp_setpoint_c"] - temp_c) / 2
-    below_vents = (np.minimum(driver["vent_setpoint_c"], temp_c + 8) - temp_c) / 4
-    outside = (driver["outside_temp_c"] - temp_c + 10) / 8
-    dosing = (np.maximum(driver["co2_setpoint_ppm"], 400) - co2_ppm) / 150
-    terms = [
-        [*shared, below_heating, below_vents, outside],
-        [*shared, (80 - rh_pct) / 8, below_vents, (driver["outside_rh_pct"] - 80) / 20],
-        [*shared, dosing, (700 - co2_ppm) / 150, outside],
-        [
-            0.1 + sun + 0.2 * lamps,
-            0.05 * one,
-            3 * sun,
-            2 * lamps,
-            *sun * _DAILY_WAVE[hour_of_day].T,
-            none,
-            none,
-            none,
-        ],
-    ]
-    return np.ascontiguousarray(np.transpose(terms, (2, 0, 1)))
+def chosen(conditions: dict[str, NDArray]) -> NDArray:
+    """The conditions that `expect` takes, as columns."""
+    columns = [conditions[name] for name in (*_TERMS_NOW, *_TERMS_LATELY)]
+    return np.column_stack([np.ones_like(columns[0]), *columns])
 
 
-def an_hour_later(bias: Bias) -> Bias:
-    covariance = bias.covariance * np.outer(_KEPT_PER_HOUR, _KEPT_PER_HOUR)
-    return Bias(
-        bias.coefficients * _KEPT_PER_HOUR, covariance + np.diag(_HOURLY_VARIANCE), bias.band_width
+def expect(bias: Bias, conditions: NDArray) -> tuple[Bias, Expectation]:
+    """Move on by an hour with these `chosen` conditions."""
+    now = conditions[:, : -len(_TERMS_LATELY)]
+    terms = np.concatenate([now, bias.lately], axis=1)
+    bias = bias._replace(
+        lately=(bias.lately + conditions[:, -len(_TERMS_LATELY) :]) / 2,
+        covariance=bias.covariance * _KEPT_PER_HOUR**2 + _HOURLY_VARIANCE,
+        coefficients=bias.coefficients * _KEPT_PER_HOUR,
+        upset=bias.upset * _UPSET_KEPT_PER_HOUR,
+        upset_known=bias.upset_known * _UPSET_KEPT_PER_HOUR**2,
     )
-
-
-def expected_error(bias: Bias, terms: NDArray) -> tuple[NDArray, NDArray]:
-    """What to add to the model, and half the width of the 90 % band around the sum."""
-    variance = _dot(_dot(bias.covariance, terms[..., None, :]), terms) + _SENSOR_VARIANCE
+    leverage = _dot(bias.covariance, terms[:, None])
+    variance = (
+        _dot(leverage, terms)[:, None] + bias.doubt + _UPSET_VARIANCE * (1 - bias.upset_known)
+    )
+    error = _dot(bias.coefficients, terms[:, None]) + bias.upset
     half_band = _SIGMAS_90 * np.sqrt(variance) * bias.band_width
-    return _dot(bias.coefficients, terms) * _UNIT, half_band * _UNIT
+    # The error in light grows with the light, and in the dark there is next to none.
+    brightness = np.minimum(terms[:, _SUN_AND_LAMPS].sum(axis=1), 3.0)
+    error[:, _LIGHT] *= brightness > 0
+    half_band[:, _LIGHT] *= 0.02 + brightness
+    return bias, Expectation(terms, leverage, error * UNIT, half_band * UNIT)
 
 
-def corrected(
-    bias: Bias, terms: NDArray, surprise: NDArray, half_band: NDArray, seen: NDArray
-) -> Bias:
-    """Learn from the `surprise`, measured minus predicted, where a reading was `seen`."""
-    # A great surprise is put down to the disturbance, so that one odd day spoils no coefficient.
-    sigmas = _SIGMAS_90 * surprise / half_band
-    covariance = bias.covariance.copy()
-    covariance[..., 0, 0] *= np.maximum((sigmas / _OUTLIER_SIGMAS) ** 2, 1.0)
+def learn(bias: Bias, expected: Expectation, error: NDArray, seen: NDArray) -> Bias:
+    """Take in the model's `error`, measured minus modelled, where a reading was `seen`."""
+    terms, leverage, _, half_band = expected
+    missed = np.abs(error - expected.error) > half_band
+    error = np.where(seen, error / UNIT, 0.0)
+    explained = _dot(leverage, terms)[:, None]
+    spread = explained + _UPSET_VARIANCE
+    gain = leverage / spread * seen.any(axis=1, keepdims=True)
 
-    leverage = _dot(covariance, terms[..., None, :])
-    gain = leverage / (_dot(leverage, terms) + _SENSOR_VARIANCE)[..., None] * seen[..., None]
-    # The width settles where one reading in ten falls outside the band.
-    missed = np.abs(surprise) > half_band
-    return Bias(
-        bias.coefficients + gain * (surprise / _UNIT)[..., None],
-        covariance - gain[..., :, None] * leverage[..., None, :],
-        np.clip(bias.band_width * (1 + _WIDTH_STEP * (missed - 0.1) * seen), *_WIDTH_RANGE),
+    # Of a great surprise most goes to the upset, so that one odd day spoils no coefficient.
+    limit = _OUTLIER_HALF_BANDS * half_band / UNIT
+    surprise = np.clip(error - _dot(bias.coefficients, terms[:, None]), -limit, limit) * seen
+    # A sensor that was out has fallen behind the shared gain, and catches up through its constant.
+    behind = bias.doubt / (bias.doubt + spread)
+    coefficients = bias.coefficients + (surprise * (1 - behind))[..., None] * gain[:, None]
+    coefficients[..., 0] += surprise * behind
+    lost = _dot(gain, terms)[:, None] * explained
+    return bias._replace(
+        covariance=bias.covariance - gain[:, :, None] * leverage[:, None],
+        coefficients=coefficients,
+        upset=np.where(seen, error - _dot(coefficients, terms[:, None]), bias.upset),
+        upset_known=np.where(seen, 1.0, bias.upset_known),
+        doubt=np.where(seen, behind * spread, np.minimum(bias.doubt + lost, _MAX_DOUBT)),
+        # The width settles where one reading in ten falls outside the band.
+        band_width=np.clip(
+            bias.band_width * (1 + _WIDTH_STEP * (missed - 0.1) * seen), *_WIDTH_RANGE
+        ),
     )
 
 
 def _dot(left: NDArray, right: NDArray) -> NDArray:
-    # A running sum has one order of additions whatever the batch; `sum` and `@` do not.
-    return np.cumsum(left * right, axis=-1)[..., -1]
+    # A running sum adds in one order whatever the batch; `sum` need not.
+    return (left * right).cumsum(axis=-1)[..., -1]

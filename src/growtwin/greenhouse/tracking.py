@@ -1,20 +1,14 @@
 """Keeping a model in step with a live greenhouse's sensors."""
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from growtwin.greenhouse.bias import (
-    TERMS,
-    Bias,
-    an_hour_later,
-    conditions,
-    corrected,
-    expected_error,
-    first_bias,
-)
+from growtwin.greenhouse.bias import Bias, chosen, expect, first_bias, learn
 from growtwin.greenhouse.columns import CLIMATE
+from growtwin.greenhouse.conditions import conditions
 from growtwin.greenhouse.engine import Engine, Floats
 from growtwin.greenhouse.sensors import (
     HIGHEST,
@@ -29,9 +23,6 @@ __all__ = ["Estimate", "SensorStatus", "Tracker", "track_log"]
 
 _SENSORS = len(CLIMATE)
 _DRIFT_HOURS = 72
-_UPPER = np.triu_indices(TERMS)
-_WIDTHS = (TERMS, len(_UPPER[0]), 1, 1, len(SensorMemory._fields))
-_OWN_SIZE = _SENSORS * sum(_WIDTHS)
 
 
 class _SteppingEngine(Engine, Protocol):
@@ -41,12 +32,20 @@ class _SteppingEngine(Engine, Protocol):
 class Estimate(NamedTuple):
     """One hour of a batch. `outputs` has the columns OUTPUTS, and the rest have CLIMATE."""
 
-    outputs: Floats  # The best estimate, after taking in the readings.
+    outputs: Floats  # The climate as measured where the sensor is OK, and else as predicted.
     predicted: Floats  # Before seeing them.
     low: Floats  # The 90 % band around `predicted`.
     high: Floats
     drift: Floats  # Measured minus the uncorrected model, as a mean over about three days.
     sensor_status: NDArray[np.integer]  # Of SensorStatus. Only a reading that is OK is used.
+
+
+class _Knowledge(NamedTuple):
+    """The tracker's own part of a state."""
+
+    bias: Bias
+    sensors: SensorMemory
+    drift: NDArray
 
 
 class Tracker:
@@ -60,13 +59,10 @@ class Tracker:
         self._model = model
 
     def initial_state(self, count: int = 1) -> Floats:
-        drift = np.zeros((count, _SENSORS))
-        return _pack(
-            self._model.initial_state(count), first_bias(count), drift, first_memory(count)
-        )
+        return _pack(self._model.initial_state(count), _first_knowledge(count))
 
     def model_state(self, state: Floats) -> Floats:
-        return np.ascontiguousarray(state[:, :-_OWN_SIZE])
+        return np.ascontiguousarray(state[:, : -_ENDS[-1]])
 
     def advance(
         self, state: Floats, drivers: Floats, measured: Floats, hour_of_day: NDArray[np.integer]
@@ -74,25 +70,19 @@ class Tracker:
         """One hour. `measured` is NaN where there is no reading; `hour_of_day` is in UTC."""
         drivers = np.asarray(drivers, np.float32)
         model_state, outputs = self._model.step(self.model_state(state), drivers)
-        modelled = outputs[:, :_SENSORS].astype(float)
-        bias, drift, memory = _unpack(state)
-
-        terms = conditions(drivers.astype(float), modelled, np.asarray(hour_of_day, int))
-        hour = _take_in(bias, memory, terms, modelled, _as_stored(measured))
-        bias, memory, predicted, half_band, status = hour
-        error = np.where(status == SensorStatus.OK, measured - modelled - drift, 0.0)
-        drift = drift + error / _DRIFT_HOURS
-
-        best = _possible(modelled + expected_error(bias, terms)[0])
+        modelled, measured = outputs[:, :_SENSORS].astype(float), _as_stored(measured)
+        terms = chosen(conditions(drivers, modelled, hour_of_day))
+        known, predicted, half_band, status = _take_in(_unpack(state), terms, modelled, measured)
+        best = _possible(np.where(status == SensorStatus.OK, measured, predicted))
         estimate = Estimate(
             np.hstack([best, outputs[:, _SENSORS:]]),
             predicted,
             _possible(predicted - half_band),
             _possible(predicted + half_band),
-            drift.astype(np.float32),
+            known.drift.astype(np.float32),
             status,
         )
-        return _pack(model_state, bias, drift, memory), estimate
+        return _pack(model_state, known), estimate
 
     def forecast(
         self, state: Floats, drivers: Floats, first_hour_of_day: int
@@ -102,11 +92,11 @@ class Tracker:
         outputs = self._model.run(self.model_state(state), drivers[:, None])[1][:, 0]
         modelled = outputs[:, :_SENSORS].astype(float)
         hours_of_day = (first_hour_of_day + np.arange(len(drivers))) % 24
-        bias = _unpack(state)[0]
+        bias = _unpack(state).bias
         error, half_band = np.empty((2, *modelled.shape))
-        for hour, terms in enumerate(conditions(drivers.astype(float), modelled, hours_of_day)):
-            bias = an_hour_later(bias)
-            (error[hour],), (half_band[hour],) = expected_error(bias, terms)
+        for hour, terms in enumerate(chosen(conditions(drivers, modelled, hours_of_day))):
+            bias, expected = expect(bias, terms[None])
+            error[hour], half_band[hour] = expected.error, expected.half_band
         climate = _possible(modelled + error)
         outputs = np.hstack([climate, outputs[:, _SENSORS:]])
         return outputs, _possible(climate - half_band), _possible(climate + half_band)
@@ -120,24 +110,26 @@ def track_log(
     Returns each hour's prediction before its reading, half its band, and the sensors' status.
     """
     modelled, measured = modelled.astype(float), _as_stored(measured)
-    bias, memory, hours = first_bias(1), first_memory(1), []
-    for hour in zip(conditions(drivers, modelled, hour_of_day), modelled, measured, strict=True):
-        bias, memory, *results = _take_in(bias, memory, *hour)
+    terms = chosen(conditions(drivers, modelled, hour_of_day))
+    known, hours = _first_knowledge(1), []
+    for hour in zip(terms[:, None], modelled, measured, strict=True):
+        known, *results = _take_in(known, *hour)
         hours.append(results)
     predicted, half_band, status = (np.concatenate(part) for part in zip(*hours, strict=True))
     return predicted.astype(float), half_band, status
 
 
 def _take_in(
-    bias: Bias, memory: SensorMemory, terms: NDArray, modelled: NDArray, measured: NDArray
-) -> tuple[Bias, SensorMemory, NDArray, NDArray, NDArray]:
-    """The new bias and memory, then the prediction, half its band and the sensors' status."""
-    bias = an_hour_later(bias)
-    error, half_band = expected_error(bias, terms)
-    predicted = _possible(modelled + error)
-    memory, status, seen = check_sensors(memory, measured, modelled, predicted, half_band)
-    surprise = np.where(seen, measured - modelled - error, 0.0)
-    return corrected(bias, terms, surprise, half_band, seen), memory, predicted, half_band, status
+    known: _Knowledge, terms: NDArray, modelled: NDArray, measured: NDArray
+) -> tuple[_Knowledge, NDArray, NDArray, NDArray]:
+    """What is known after an hour, then its prediction, half its band and the sensors' status."""
+    bias, expected = expect(known.bias, terms)
+    predicted, half_band = _possible(modelled + expected.error), expected.half_band
+    sensors, status, seen = check_sensors(known.sensors, measured, modelled, predicted, half_band)
+    error = measured - modelled
+    drift = known.drift + np.where(seen, error - known.drift, 0.0) / _DRIFT_HOURS
+    known = _Knowledge(learn(bias, expected, error, seen), sensors, drift)
+    return known, predicted, half_band, status
 
 
 def _as_stored(measured: Floats) -> NDArray:
@@ -150,16 +142,33 @@ def _possible(climate: NDArray) -> Floats:
     return np.clip(climate, LOWEST, HIGHEST).astype(np.float32)
 
 
-def _pack(model_state: Floats, bias: Bias, drift: NDArray, memory: SensorMemory) -> Floats:
-    scalars = np.stack([bias.band_width, drift, *memory], axis=-1)
-    own = np.concatenate([bias.coefficients, bias.covariance[..., *_UPPER], scalars], axis=-1)
-    return np.hstack([model_state, own.reshape(len(own), _OWN_SIZE)]).astype(np.float32)
+def _first_knowledge(count: int) -> _Knowledge:
+    return _Knowledge(first_bias(count), first_memory(count), np.zeros((count, _SENSORS)))
 
 
-def _unpack(state: Floats) -> tuple[Bias, NDArray, SensorMemory]:
-    own = state[:, -_OWN_SIZE:].astype(float).reshape(len(state), _SENSORS, sum(_WIDTHS))
-    coefficients, upper, width, drift, memory = np.split(own, np.cumsum(_WIDTHS[:-1]), axis=-1)
-    covariance = np.empty((*coefficients.shape, TERMS))
-    covariance[..., *_UPPER] = covariance[..., *_UPPER[::-1]] = upper
-    bias = Bias(coefficients, covariance, width[..., 0])
-    return bias, drift[..., 0], SensorMemory(*np.moveaxis(memory, -1, 0))
+def _stored_parts(known: _Knowledge) -> list[NDArray]:
+    """Of the covariance, which is symmetric, only one triangle is stored."""
+    triangle = known.bias.covariance[:, *_UPPER]
+    return [*known.bias._replace(covariance=triangle), *known.sensors, known.drift]
+
+
+_TERMS = first_bias(1).covariance.shape[-1]
+_UPPER = np.triu_indices(_TERMS)
+_SHAPES = [part.shape[1:] for part in _stored_parts(_first_knowledge(1))]
+_ENDS = np.cumsum([math.prod(shape) for shape in _SHAPES])
+
+
+def _pack(model_state: Floats, known: _Knowledge) -> Floats:
+    parts = zip(_stored_parts(known), _SHAPES, strict=True)
+    rows = [part.reshape(len(part), math.prod(shape)) for part, shape in parts]
+    return np.hstack([model_state, *rows]).astype(np.float32)
+
+
+def _unpack(state: Floats) -> _Knowledge:
+    rows = np.split(state[:, -_ENDS[-1] :].astype(float), _ENDS[:-1], axis=1)
+    *parts, drift = (row.reshape(-1, *shape) for row, shape in zip(rows, _SHAPES, strict=True))
+    bias = Bias._make(parts[: len(Bias._fields)])
+    covariance = np.empty((len(state), _TERMS, _TERMS))
+    covariance[:, *_UPPER] = covariance[:, *_UPPER[::-1]] = bias.covariance
+    sensors = SensorMemory._make(parts[len(Bias._fields) :])
+    return _Knowledge(bias._replace(covariance=covariance), sensors, drift)

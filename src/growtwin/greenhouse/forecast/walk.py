@@ -7,13 +7,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from growtwin.greenhouse.columns import CLIMATE
+from growtwin.greenhouse.conditions import UNIT, USUAL
 from growtwin.greenhouse.engine import Engine
-from growtwin.greenhouse.forecast.features import UNIT, USUAL, features
+from growtwin.greenhouse.forecast.features import features
 from growtwin.greenhouse.forecast.kernel import tuned_kernel
 from growtwin.greenhouse.forecast.learner import predict
 from growtwin.greenhouse.sensors import HIGHEST, LOWEST, SensorStatus
 from growtwin.greenhouse.table import estimate_drivers
 from growtwin.greenhouse.tracking import track_log
+
+# Light follows from sun and lamps so directly that the tracker is enough for it.
+AIR = CLIMATE[:3]
 
 # With fewer readings than this, the twin as the tracker corrects it is the better guess.
 _LEAST_READINGS = 48
@@ -65,11 +69,11 @@ def _walk(
 
     x = features(drivers, modelled)
     trusted = np.where(status == SensorStatus.OK, measured, np.nan)
-    for place, (usual, unit) in enumerate(zip(USUAL, UNIT, strict=True)):
+    for place, (name, usual, unit) in enumerate(zip(AIR, USUAL, UNIT, strict=False)):
         y = (trusted[:, place] - usual) / unit
         enough = np.searchsorted(np.flatnonzero(~np.isnan(y)), cutoffs) >= _LEAST_READINGS
         rows = np.flatnonzero(wanted[:, place] & enough)
-        kernel = tuned_kernel(CLIMATE[place], tuple(x.columns))
+        kernel = tuned_kernel(name, tuple(x.columns))
         learnt, half = predict(kernel, x.to_numpy(), y, rows, cutoffs[rows])
         mean[rows, place], half_band[rows, place] = usual + unit * learnt, unit * half
     return np.clip([mean, mean - half_band, mean + half_band], LOWEST, HIGHEST).round(3), status
