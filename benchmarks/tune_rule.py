@@ -1,6 +1,7 @@
 """Tunes the rule's schedule on the reference greenhouse, in Rotterdam winters kept for training.
 
-Tuning on the judge itself makes the baseline as hard to beat as a fixed schedule can be. Copy the
+Tuning on the judge itself makes the baseline as hard to beat as a fixed schedule can be. It is
+scored as plans are, with their small charges for wear and for unreachable setpoints. Copy the
 result into the defaults of `growtwin.planning.rule.Schedule`.
 
     python benchmarks/tune_rule.py
@@ -23,8 +24,8 @@ CHOICES = {
     "light_temp_c": range(17, 27),
     "dark_temp_c": range(13, 22),
     "vent_offset_c": (1, 2, 3, 4, 6),
-    "light_co2_ppm": range(500, 1001, 100),
-    "lamp_hours": range(0, 19, 2),
+    "light_co2_ppm": (400, 450, 500, 550, 600, 700, 800, 1000),
+    "lamp_hours": (0, 6, 7, 8, 9, 10, 12, 14, 16, 18),
     "lamps_start_hour": (22, 23, 0, 1, 2, 3, 4),
     "lamps_off_above_w_m2": (50, 100, 150, 200, 300, 400, 600),
 }

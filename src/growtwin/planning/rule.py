@@ -16,23 +16,26 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _DAYLIGHT_W_M2 = 20.0
-# Without a reading the sun is taken to shine weakly in these hours, so the crop is never left dark.
+# Without a reading the sun is taken to shine in these hours.
 _ASSUMED_DAY_HOURS = range(8, 17)
 _ASSUMED_DAY_W_M2 = 100.0
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """Warm and dosed while there is light, cool in the dark, lamps unless the sun is bright."""
+    """CO2 while there is light, and lamps at night and at dawn.
 
-    dark_temp_c: float = 16.0
-    light_temp_c: float = 20.0
-    vent_offset_c: float = 3.0
-    light_co2_ppm: float = 800.0
+    The defaults are what benchmarks/tune_rule.py found; a cooler night did not pay.
+    """
+
+    dark_temp_c: float = 21.0
+    light_temp_c: float = 21.0
+    vent_offset_c: float = 6.0
+    light_co2_ppm: float = 500.0
     dark_co2_ppm: float = 400.0
     lamps_start_hour: int = 0
-    lamp_hours: int = 17
-    lamps_off_above_w_m2: float = 250.0
+    lamp_hours: int = 10
+    lamps_off_above_w_m2: float = 50.0
 
     def action(self, hour_of_day: int, radiation_w_m2: float) -> Action:
         lamps = (hour_of_day - self.lamps_start_hour) % 24 < self.lamp_hours and (

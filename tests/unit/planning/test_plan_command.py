@@ -79,12 +79,10 @@ def test_the_table_earns_what_was_promised_and_lamps_follow_cheap_hours(tmp_path
 
 def test_limits_come_from_a_file_and_a_short_season_is_pointed_out(week, tmp_path):
     output = tmp_path / "plan.csv"
-    result = run(
-        "plan", week, "--method", "rule", "--limits", EXAMPLES / "limits.toml", "-o", output
-    )
+    result = run("plan", week, "--limits", EXAMPLES / "limits.toml", "-o", output)
     table = read_table(output)
-    assert table["temp_setpoint_c"].diff().abs().max() == 2
-    assert (table["vent_setpoint_c"] > table["temp_setpoint_c"]).all()
+    assert table["temp_setpoint_c"].between(15, 26).all()
+    assert not table["lamps"].between_time("17:00", "22:00").any()
     assert "No fruit ripens" in result.stderr
 
 

@@ -11,7 +11,7 @@ from growtwin.greenhouse.simulate import simulate
 from growtwin.planning.limits import Action, Limits, enforce
 from growtwin.planning.planners import METHODS, plan
 from growtwin.planning.problem import Problem
-from growtwin.planning.rule import rule_action, rule_actions
+from growtwin.planning.rule import TUNED, rule_action, rule_actions
 from tests.unit.planning import toy
 
 PROBLEM = Problem(toy.toy_weather(), toy.ToyGreenhouse(), toy.PRICES)
@@ -63,6 +63,11 @@ def test_plans_pass_the_guard_unchanged(method):
 def test_equal_seeds_give_equal_plans(method):
     first, second = (plan(PROBLEM, method, seed=3, max_seasons=200).table for _ in range(2))
     pd.testing.assert_frame_equal(first, second, check_exact=True)
+
+
+def test_vents_move_along_when_a_limit_moves_the_heating():
+    table = plan(replace(PROBLEM, limits=Limits(temp_setpoint_min_c=30)), "rule").table
+    assert (table["vent_setpoint_c"] == 30 + TUNED.vent_offset_c).all()
 
 
 def test_other_seeds_give_other_ega_plans():

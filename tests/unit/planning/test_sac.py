@@ -24,7 +24,7 @@ def training():
 
 
 def test_learns_the_known_optimum(training, tmp_path):
-    training.train([PROBLEM], steps=800, seed=0, trained_on="toy").save(tmp_path)
+    training.train([PROBLEM], steps=720, seed=0, trained_on="toy").save(tmp_path)
     best_table = PROBLEM.weather.join(toy.optimal_actions(PROBLEM.weather))
     optimum = season_accounts(simulate(PROBLEM.model, best_table), toy.PRICES).profit_eur_m2
     rule = plan(PROBLEM, "rule").predicted.profit_eur_m2
