@@ -119,11 +119,12 @@ def parameters_json(values: Mapping[str, float]) -> str:
 
 def _stored_values(path: Path) -> dict[str, float]:
     try:
-        stored = json.loads(path.read_bytes())
-    except ValueError as error:
+        stored = json.loads(path.read_bytes(), parse_int=float)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not a JSON file: {error}") from error
     if not isinstance(stored, dict) or not isinstance(stored.get("parameters"), dict):
         raise InputError(f'{path}: a parameter file holds an object named "parameters"')
     if stored.get("version") != _FORMAT_VERSION:
-        raise InputError(f"{path}: has version {stored.get('version')}, not {_FORMAT_VERSION}")
+        version = str(stored.get("version")).removesuffix(".0")
+        raise InputError(f"{path}: has version {version}, not {_FORMAT_VERSION}")
     return stored["parameters"]
