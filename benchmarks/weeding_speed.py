@@ -4,6 +4,7 @@ python benchmarks/weeding_speed.py
 """
 
 import time
+from collections import defaultdict
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from growtwin.weeding.seed_bank import seed_bank
 from growtwin.weeding.simulate import Scenario, simulate
 
 ROBOTS, SEEDS_PER_CELL, DAYS = 15, 1080, 2
+BASELINE, ROUNDS = "time-stepped round-robin", 7
 STEP_S = 60.0  # half a stay in a cell: about the coarsest step that keeps a robot's route apart
 
 
@@ -50,22 +52,27 @@ def time_stepped_j(seed):
     return height_in.sum() / ROBOTS
 
 
-def measure(trial, count):
-    """Trials per CPU-second, the making of each field included, and their mean J."""
-    start = time.process_time()
-    mean_j = np.mean([trial(seed) for seed in range(count)])
-    return count / (time.process_time() - start), mean_j
-
-
 def main():
     scenario = Scenario(ROBOTS, SEEDS_PER_CELL, DAYS)
-    baseline, mean_j = measure(time_stepped_j, 5)
-    print(f"{'':26}trials/s   ratio  mean J")
-    print(f"{'time-stepped round-robin':26}{baseline:8.1f}{1:8.0f}{mean_j:8.1f}")
+    contenders = {BASELINE: (time_stepped_j, 1)}
     for planner in PLANNERS:
         simulate(scenario, planner)  # compiles, or loads the compiled code
-        speed, mean_j = measure(lambda seed, name=planner: simulate(scenario, name, seed).j, 50)
-        print(f"{planner:26}{speed:8.1f}{speed / baseline:8.0f}{mean_j:8.1f}")
+        contenders[planner] = (lambda seed, name=planner: simulate(scenario, name, seed).j), 10
+
+    # Contenders take turns, so that whatever else the machine is doing slows them alike.
+    speeds, js = defaultdict(list), defaultdict(list)
+    for turn in range(ROUNDS):
+        for name, (trial, count) in contenders.items():
+            start = time.process_time()
+            js[name] += [trial(turn * count + seed) for seed in range(count)]
+            speeds[name].append(count / (time.process_time() - start))
+
+    print(f"{'trials per CPU-second':26}  median    best   ratio  mean J")
+    for name, speed in speeds.items():
+        ratio = np.median(speed) / np.median(speeds[BASELINE])
+        print(
+            f"{name:26}{np.median(speed):8.1f}{max(speed):8.1f}{ratio:8.0f}{np.mean(js[name]):8.1f}"
+        )
 
 
 if __name__ == "__main__":

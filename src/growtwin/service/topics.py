@@ -17,6 +17,8 @@ from growtwin.v1.metrics_pb2 import DeadLetter
 from growtwin.v1.planner_pb2 import Plan, Setpoint
 from growtwin.v1.twin_pb2 import TwinState
 from growtwin.v1.weather_pb2 import Site, WeatherForecast, WeatherHour, WeatherSample
+from growtwin.v1.weeding_pb2 import FieldState
+from growtwin.v1.weeding_robot_pb2 import RobotCommand, RobotReport
 
 M = TypeVar("M", bound=Message)
 
@@ -55,6 +57,12 @@ class Topic(Generic[M]):
         return str(getattr(message, self.key_field))
 
 
+class _CommandTopic(Topic[RobotCommand]):
+    def key(self, message: RobotCommand) -> str:
+        """By robot, so that a stream is handed its own commands only."""
+        return f"{message.field_id}/{message.robot_id}"
+
+
 WEATHER_SAMPLES = Topic("weather-samples", WeatherSample, "site_id", kept_for(14))
 WEATHER_HOURS = Topic("weather-hours", WeatherHour, "site_id", kept_for(400))
 WEATHER_FORECASTS = Topic("weather-forecasts", WeatherForecast, "site_id", COMPACTED)
@@ -66,6 +74,9 @@ ELECTRICITY_PRICES = Topic("electricity-prices", ElectricityPrices, "tariff_id",
 TWIN_STATES = Topic("twin-states", TwinState, "greenhouse_id", kept_for(400))
 PLANS = Topic("plans", Plan, "greenhouse_id", kept_for(30))
 SETPOINTS = Topic("setpoints", Setpoint, "greenhouse_id", kept_for(30))
+ROBOT_REPORTS = Topic("robot-reports", RobotReport, "field_id", kept_for(7))
+ROBOT_COMMANDS = _CommandTopic("robot-commands", RobotCommand, "field_id", kept_for(7))
+FIELD_STATES = Topic("field-states", FieldState, "field_id", COMPACTED)
 DEAD_LETTERS = Topic("dead-letters", DeadLetter, "subject_id", kept_for(30))
 
 PUBLIC_TOPICS: tuple[Topic, ...] = (
@@ -80,6 +91,9 @@ PUBLIC_TOPICS: tuple[Topic, ...] = (
     TWIN_STATES,
     PLANS,
     SETPOINTS,
+    ROBOT_REPORTS,
+    ROBOT_COMMANDS,
+    FIELD_STATES,
     DEAD_LETTERS,
 )
 

@@ -94,9 +94,9 @@ class Coordinator:
         return self.tick(now_s)
 
     def reconfigure(self, field: Field) -> None:
-        """Change the planner or its parameters. The caller sees to it that the rows stay."""
+        """Change the planner or its parameters. The caller checks `Field.has_rows_of` first."""
         self.state.field = field
-        self.state.beliefs.parameters = field.parameters
+        self.state.beliefs.layout, self.state.beliefs.parameters = field.layout, field.parameters
 
     def _observe(self, readings: tuple[Reading, ...], robot: Robot, now_s: float) -> None:
         if not readings:

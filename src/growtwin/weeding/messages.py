@@ -13,6 +13,8 @@ from growtwin.weeding.layout import Layout, Place, grid
 from growtwin.weeding.parameters import Parameters, check_range
 
 MAX_CLOCK_ERROR_S = 60.0
+# A file that is exported again may be rounded another way. Both are about a decimetre.
+_SAME_ROW_M, _SAME_ROW_DEG = 0.1, 1e-6
 _MAX_HEIGHT_IN = 200.0
 _MAX_WEEDS_PER_CELL = 100_000
 
@@ -35,6 +37,20 @@ class Field:
         check_range("lease_s", self.lease_s, 1, 3600)
         check_range("time_scale", self.time_scale, 1, 1e6)
         self.check_row(self.dock_row, "dock_row")
+
+    def has_rows_of(self, other: "Field") -> bool:
+        """Whether what is known of the other field, cell by cell and in time, holds for this."""
+        mine, theirs = self.layout, other.layout
+        return (
+            self.time_scale == other.time_scale
+            and np.array_equal(mine.row_cells, theirs.row_cells)
+            and len(mine.paths_deg) == len(theirs.paths_deg)
+            and np.allclose(mine.length_m, theirs.length_m, rtol=0, atol=_SAME_ROW_M)
+            and all(
+                np.allclose(path[[0, -1]], other_path[[0, -1]], rtol=0, atol=_SAME_ROW_DEG)
+                for path, other_path in zip(mine.paths_deg, theirs.paths_deg, strict=True)
+            )
+        )
 
     def check_row(self, row: int, place: str) -> None:
         if not 0 <= row < self.layout.row_count:

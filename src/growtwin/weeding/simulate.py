@@ -148,7 +148,7 @@ class _Fleet:
         self._beliefs.hand_out(job.row, job.start_s)
         if job.start_s >= self._end_s:
             return
-        travel_m = layout.travel_m(place)[job.row]
+        travel_m = float(layout.travel_m(place)[job.row])
         route = layout.route(job.row, place.headland)
         entry_s = job.start_s + travel_m / speed_m_s
         readings, finish_s = self._world.weed(job.row, route, entry_s, self._end_s)

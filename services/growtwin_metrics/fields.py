@@ -1,0 +1,49 @@
+"""Each field's latest state as Prometheus metrics."""
+
+import time
+from collections.abc import Iterator, Mapping
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from growtwin.v1.weeding_pb2 import FieldState
+
+# A metric's name, the field of FieldState that it shows, and its help.
+_GAUGES = (
+    ("mean_weed_height_inches", "mean_height_in", "The mean over all cells of the tallest weed."),
+    ("max_weed_height_inches", "max_height_in", "The tallest weed that has not escaped."),
+    ("coverage_ratio", "coverage", "Cells cleared within the time that a weed takes to escape."),
+    ("escaped_cells", "escaped_cell_count", "Cells last seen with a weed too tall to kill."),
+    ("time_to_escape_seconds", "time_to_escape_s", "Until a weed in the urgent row escapes."),
+    ("urgent_row", "urgent_row", "The number of the row in which a weed will escape first."),
+    ("robots_alive", "alive_robot_count", "Robots that have reported within their lease time."),
+    ("leased_rows", "leased_row_count", "Rows that have a holder."),
+    ("blocked_rows", "blocked_row_count", "Rows that an operator has blocked."),
+    ("paused", "paused", "1 if an operator has paused the field."),
+)
+_COUNTERS = (
+    ("rows_finished", "finished_row_count", "Rows that robots have finished."),
+    ("lease_expiries", "lease_expiry_count", "Leases that ran out as their holder fell silent."),
+)
+
+
+class FieldMetrics:
+    def __init__(self, states: Mapping[str, FieldState]) -> None:
+        self._states = states
+
+    def collect(self) -> Iterator[Metric]:
+        # Copied first, since a scrape runs in a thread of its own.
+        states = [state for state in dict(self._states).values() if not state.removed]
+        for kind, metrics in ((GaugeMetricFamily, _GAUGES), (CounterMetricFamily, _COUNTERS)):
+            for name, attribute, text in metrics:
+                family = kind(f"growtwin_field_{name}", text, labels=["field"])
+                for state in states:
+                    family.add_metric([state.field_id], getattr(state, attribute))
+                yield family
+        age = GaugeMetricFamily(
+            "growtwin_field_data_age_seconds",
+            "Since the weeding service last described the field.",
+            labels=["field"],
+        )
+        for state in states:
+            age.add_metric([state.field_id], time.time() - state.time.seconds)
+        yield age

@@ -1,0 +1,159 @@
+"""The weeding service's logic for one partition of fields."""
+
+from collections import defaultdict
+
+from google.protobuf.message import Message
+from google.protobuf.wrappers_pb2 import BytesValue
+
+from growtwin.errors import InputError
+from growtwin.service.machine import Outbox
+from growtwin.service.refusals import UnknownError
+from growtwin.service.store import Store
+from growtwin.service.topics import FIELD_STATES, ROBOT_COMMANDS
+from growtwin.v1 import weeding_pb2 as pb
+from growtwin.v1.inbox_pb2 import Tick
+from growtwin.v1.weeding_robot_pb2 import WAIT_REASON_UNKNOWN_FIELD, RobotCommand, RobotReport
+from growtwin.weeding.coordinator import Coordinator
+from growtwin.weeding.field_state import FieldState
+from growtwin.weeding.messages import Command
+from growtwin_weeding.conversions import (
+    command_message,
+    field_of,
+    report_of,
+    seconds_of,
+    timestamp_of,
+)
+from growtwin_weeding.summaries import summary
+
+SETTINGS_PREFIX = "field/"
+SUMMARY_PREFIX = "summary/"
+_PART_PREFIX = "part/"
+_SUMMARY_INTERVAL_S = 5.0
+
+
+def part_prefix(field_id: str) -> str:
+    return f"{_PART_PREFIX}{field_id}/"
+
+
+def unknown_field(field_id: str) -> UnknownError:
+    return UnknownError(f"field_id is {field_id!r}, which is not registered")
+
+
+class WeedingMachine:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._coordinators: dict[str, Coordinator] = {}
+        self._changed: set[str] = set()
+        parts: dict[str, dict[str, bytes]] = defaultdict(dict)
+        for key in store.keys(_PART_PREFIX):
+            _, field_id, part = key.split("/", 2)
+            parts[field_id][part] = (store.get(key, BytesValue) or BytesValue()).value
+        for field_id, stored in parts.items():
+            settings = store.get(SETTINGS_PREFIX + field_id, pb.Field)
+            assert settings is not None
+            state = FieldState.restore(field_of(settings), stored)
+            self._coordinators[field_id] = Coordinator(state)
+
+    def apply(self, message: Message, now_s: float, out: Outbox) -> None:
+        match message:
+            case RobotReport():
+                self._take_report(message, now_s, out)
+            case Tick():
+                self._tick(now_s, out)
+            case pb.Field():
+                self._register(message, now_s, out)
+            case pb.PauseFieldRequest(field_id=field_id):
+                self._send(field_id, self._of(field_id).pause(not message.resume, now_s), out)
+                self._summarise(field_id, now_s, out)
+            case pb.BlockRowRequest(field_id=field_id):
+                commands = self._of(field_id).block(message.row, not message.unblock, now_s)
+                self._send(field_id, commands, out)
+                self._summarise(field_id, now_s, out)
+            case pb.RemoveFieldRequest():
+                self._remove(message.field_id, now_s, out)
+
+    def finish(self, out: Outbox) -> None:
+        for field_id in sorted(self._changed):
+            for part, content in self._coordinators[field_id].state.take_changes().items():
+                if content is None:
+                    self._store.delete(part_prefix(field_id) + part)
+                else:
+                    self._store.put(part_prefix(field_id) + part, BytesValue(value=content))
+        self._changed.clear()
+
+    def _of(self, field_id: str) -> Coordinator:
+        """For an event that may change it."""
+        if field_id not in self._coordinators:
+            raise unknown_field(field_id)
+        self._changed.add(field_id)
+        return self._coordinators[field_id]
+
+    def _take_report(self, report: RobotReport, now_s: float, out: Outbox) -> None:
+        try:
+            coordinator = self._of(report.field_id)
+            commands = coordinator.report(report_of(report, coordinator.state.field), now_s)
+        except InputError as error:
+            # The dead letter is for the operator. The robot needs to hear of it too.
+            out.emit(ROBOT_COMMANDS, self._refusal(report, error))
+            raise
+        self._send(report.field_id, commands, out, answering=report)
+
+    def _refusal(self, report: RobotReport, error: InputError) -> RobotCommand:
+        field_id, robot_id = report.field_id, report.robot_id
+        command = RobotCommand(field_id=field_id, robot_id=robot_id, wait=WAIT_REASON_UNKNOWN_FIELD)
+        if coordinator := self._coordinators.get(field_id):
+            layout = coordinator.state.field.layout
+            command = command_message(field_id, robot_id, coordinator.order(robot_id), layout)
+        command.report_time.CopyFrom(report.time)
+        command.refusal = str(error)
+        return command
+
+    def _send(
+        self,
+        field_id: str,
+        commands: list[Command],
+        out: Outbox,
+        answering: RobotReport | None = None,
+    ) -> None:
+        layout = self._coordinators[field_id].state.field.layout
+        for command in commands:
+            message = command_message(field_id, command.robot_id, command.order, layout)
+            if answering is not None and answering.robot_id == command.robot_id:
+                message.report_time.CopyFrom(answering.time)
+            out.emit(ROBOT_COMMANDS, message)
+
+    def _tick(self, now_s: float, out: Outbox) -> None:
+        for field_id in sorted(self._coordinators):
+            self._send(field_id, self._of(field_id).tick(now_s), out)
+            last = self._store.get(SUMMARY_PREFIX + field_id, pb.FieldState) or pb.FieldState()
+            if now_s >= seconds_of(last.time) + _SUMMARY_INTERVAL_S:
+                self._summarise(field_id, now_s, out)
+
+    def _summarise(self, field_id: str, now_s: float, out: Outbox) -> None:
+        message = summary(field_id, self._coordinators[field_id].state, now_s)
+        self._store.put(SUMMARY_PREFIX + field_id, message)
+        out.emit(FIELD_STATES, message)
+
+    def _register(self, settings: pb.Field, now_s: float, out: Outbox) -> None:
+        field_id, field = settings.field_id, field_of(settings)
+        if coordinator := self._coordinators.get(field_id):
+            if not field.has_rows_of(coordinator.state.field):
+                return  # The RPC finds the old settings in force, and tells the operator.
+            coordinator.reconfigure(field)
+        else:
+            self._coordinators[field_id] = Coordinator(FieldState(field, now_s))
+        self._changed.add(field_id)
+        self._store.put(SETTINGS_PREFIX + field_id, settings)
+        self._summarise(field_id, now_s, out)
+
+    def _remove(self, field_id: str, now_s: float, out: Outbox) -> None:
+        robots = self._of(field_id).state.robots
+        if any(robot.lease for robot in robots.values()):
+            return  # Made anew, the field would give these rows to others. The RPC says so.
+        del self._coordinators[field_id]
+        self._changed.remove(field_id)
+        parts = self._store.keys(part_prefix(field_id))
+        for key in [*parts, SETTINGS_PREFIX + field_id, SUMMARY_PREFIX + field_id]:
+            self._store.delete(key)
+        removed = pb.FieldState(field_id=field_id, time=timestamp_of(now_s), removed=True)
+        out.emit(FIELD_STATES, removed)

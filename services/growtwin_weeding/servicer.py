@@ -1,0 +1,112 @@
+"""WeedingService's RPCs. A change goes through the inbox, and is read back from its checkpoint."""
+
+import asyncio
+import heapq
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+import grpc
+from google.protobuf.wrappers_pb2 import BytesValue
+
+from growtwin.service.refusals import NotNowError
+from growtwin.service.replica import Replica
+from growtwin.v1 import weeding_pb2 as pb
+from growtwin.weeding.field_state import FieldState
+from growtwin_weeding.conversions import field_of
+from growtwin_weeding.machine import (
+    SETTINGS_PREFIX,
+    SUMMARY_PREFIX,
+    part_prefix,
+    unknown_field,
+)
+from growtwin_weeding.streams import Streams
+from growtwin_weeding.summaries import details
+
+_DEFAULT_PAGE_SIZE = 100
+
+
+@dataclass
+class WeedingServicer:
+    replica: Replica
+    streams: Streams
+
+    async def RegisterField(
+        self, request: pb.RegisterFieldRequest, context: object
+    ) -> pb.RegisterFieldResponse:
+        name = request.field.field_id
+        field = await asyncio.to_thread(field_of, request.field)
+        await self.replica.ask(name, request.field)
+        if not field.has_rows_of(await asyncio.to_thread(field_of, await self._settings(name))):
+            raise NotNowError(
+                f"the rows or time_scale differ from those of {name}: remove it first, "
+                "or use another name"
+            )
+        return pb.RegisterFieldResponse(state=self._summary(name))
+
+    async def RemoveField(
+        self, request: pb.RemoveFieldRequest, context: object
+    ) -> pb.RemoveFieldResponse:
+        name = request.field_id
+        await self._settings(name)
+        await self.replica.ask(name, request)
+        if self.replica.checkpoints.get(name, SETTINGS_PREFIX + name, pb.Field) is not None:
+            raise NotNowError(f"robots still hold rows of {name}: pause it, and let them leave")
+        return pb.RemoveFieldResponse()
+
+    async def GetField(self, request: pb.GetFieldRequest, context: object) -> pb.GetFieldResponse:
+        name, checkpoints = request.field_id, self.replica.checkpoints
+        settings, prefix = await self._settings(name), part_prefix(name)
+        parts = {
+            key.removeprefix(prefix): part.value
+            for key in checkpoints.keys(prefix)
+            if (part := checkpoints.get(name, key, BytesValue)) is not None
+        }
+
+        def describe() -> pb.GetFieldResponse:
+            state = FieldState.restore(field_of(settings), parts)
+            return details(settings, state, time.time(), request.with_heights)
+
+        return await asyncio.to_thread(describe)
+
+    async def ListFields(
+        self, request: pb.ListFieldsRequest, context: object
+    ) -> pb.ListFieldsResponse:
+        size = request.page_size or _DEFAULT_PAGE_SIZE
+        keys = self.replica.checkpoints.keys(SUMMARY_PREFIX)
+        names = (key.removeprefix(SUMMARY_PREFIX) for key in keys)
+        page = heapq.nsmallest(size + 1, (name for name in names if name > request.page_token))
+        return pb.ListFieldsResponse(
+            states=map(self._summary, page[:size]),
+            next_page_token=page[size - 1] if len(page) > size else "",
+        )
+
+    async def PauseField(
+        self, request: pb.PauseFieldRequest, context: object
+    ) -> pb.PauseFieldResponse:
+        await self._settings(request.field_id)
+        await self.replica.ask(request.field_id, request)
+        return pb.PauseFieldResponse(state=self._summary(request.field_id))
+
+    async def BlockRow(self, request: pb.BlockRowRequest, context: object) -> pb.BlockRowResponse:
+        field = await asyncio.to_thread(field_of, await self._settings(request.field_id))
+        field.check_row(request.row, "row")
+        await self.replica.ask(request.field_id, request)
+        return pb.BlockRowResponse(state=self._summary(request.field_id))
+
+    def Connect(
+        self, requests: AsyncIterator[pb.ConnectRequest], context: grpc.aio.ServicerContext
+    ) -> AsyncIterator[pb.ConnectResponse]:
+        return self.streams.serve(requests, context)
+
+    async def _settings(self, name: str) -> pb.Field:
+        settings = await self.replica.checkpoints.find(name, SETTINGS_PREFIX + name, pb.Field)
+        if settings is None:
+            raise unknown_field(name)
+        return settings
+
+    def _summary(self, name: str) -> pb.FieldState:
+        summary = self.replica.checkpoints.get(name, SUMMARY_PREFIX + name, pb.FieldState)
+        if summary is None:
+            raise unknown_field(name)
+        return summary

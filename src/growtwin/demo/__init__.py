@@ -1,0 +1,1 @@
+"""Simulated devices that use the services as real ones would."""
