@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from growtwin.cli.common import JsonOption, SeedOption, print_result, progress_bar, stderr
+from growtwin.cli.file_options import DateOrderOption, TimezoneOption
 from growtwin.errors import InputError
 from growtwin.files.output import refuse_overwriting
 from growtwin.greenhouse.columns import DEFAULT_STEMS_PER_M2
@@ -57,10 +58,8 @@ def plan(
     stems: Annotated[float, typer.Option(help="Stems per m².")] = DEFAULT_STEMS_PER_M2,
     model: Annotated[Path | None, typer.Option(help="A twin other than the bundled one.")] = None,
     actor: Annotated[Path | None, typer.Option(help="An actor from `growtwin sac train`.")] = None,
-    timezone: Annotated[str | None, typer.Option(help="The greenhouse's clock.")] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy"] | None, typer.Option(help="How to read 01/02/2024.")
-    ] = None,
+    timezone: TimezoneOption = None,
+    date_order: DateOrderOption = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:

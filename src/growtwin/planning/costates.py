@@ -22,7 +22,7 @@ _BATCH_ROWS = 2048
 
 def path_states(objective: Objective, actions: Floats) -> Floats:
     """The state at the start of each hour under one season's actions, shaped (hours, size)."""
-    model, hours = objective.problem.model, objective.hours
+    model, hours = objective.model, objective.hours
     # A call for each hour would be slow. Walk from day to day, then through all days at once.
     drivers = objective.drivers(actions[:, None])
     days = np.pad(drivers, ((0, -hours % 24), (0, 0), (0, 0)), "edge").reshape(
@@ -85,7 +85,7 @@ def _changes(
 ) -> tuple[Floats, Floats]:
     """Run one hour from each state, and subtract each hour's first result from its others."""
     drivers = objective.drivers(actions, hours)
-    after, outputs = objective.problem.model.run(
+    after, outputs = objective.model.run(
         states.reshape(-1, states.shape[2]), drivers.reshape(1, -1, drivers.shape[2])
     )
     after = after.reshape(states.shape)

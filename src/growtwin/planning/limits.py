@@ -107,6 +107,11 @@ class Limits:
         """Whether the hour that starts at `local_time` lies in the dark period."""
         return (local_time.hour - self.dark_start_hour) % 24 < self.dark_hours
 
+    @property
+    def has_bands(self) -> bool:
+        edges = (self.air_temp_min_c, self.air_temp_max_c, self.air_rh_min_pct, self.air_rh_max_pct)
+        return any(edge is not None for edge in edges)
+
     def breaches(self, air_temp_c: Floats, air_rh_pct: Floats) -> tuple[Floats, Floats]:
         """How far the air lies outside its bands, in °C and in % of humidity."""
         return (

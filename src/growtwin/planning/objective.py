@@ -8,7 +8,7 @@ import pandas as pd
 from growtwin.errors import InputError
 from growtwin.greenhouse.columns import ACTIONS, DRIVERS, OUTPUTS, POSSIBLE_RANGES, WEATHER
 from growtwin.greenhouse.economics import hourly_prices, season_accounts
-from growtwin.greenhouse.engine import Floats
+from growtwin.greenhouse.engine import Engine, Floats
 from growtwin.greenhouse.table import complete_drivers
 from growtwin.greenhouse.twin.model import TwinModel
 from growtwin.planning.gentleness import unreached_eur_m2, wear_eur_m2
@@ -52,8 +52,8 @@ class Objective:
         self.table = _rule_table(problem)
         self.times = pd.DatetimeIndex(self.table.index)
         self.hours = len(self.times)
-        model = problem.model
-        planted = model.initial_state()
+        self.model = _search_model(problem)
+        planted = self.model.initial_state()
         self.state = planted if problem.state is None else problem.state.reshape(1, -1)
         if self.state.shape != planted.shape:
             raise InputError(f"the state has {self.state.size} numbers, not {planted.size}")
@@ -101,7 +101,7 @@ class Objective:
         offset_c = (wanted[..., VENT] - wanted[..., TEMP]).clip(0.0, _WIDEST_VENT_OFFSET_C)
         actions[..., VENT] = actions[..., TEMP] + offset_c
         state = np.repeat(self.state, actions.shape[1], axis=0)
-        _, outputs = problem.model.run(state, self.drivers(actions))
+        _, outputs = self.model.run(state, self.drivers(actions))
         dosed = problem.co2_used_kg_m2 + outputs[..., _CO2].sum(axis=0, dtype=float)
         profits = (
             self._earnings(actions, outputs, slice(None)).sum(axis=0)
@@ -163,6 +163,13 @@ class Objective:
 
     def _breaches(self, outputs: Floats) -> tuple[Floats, Floats]:
         return self.problem.limits.breaches(outputs[..., _AIR_TEMP], outputs[..., _AIR_RH])
+
+
+def _search_model(problem: Problem) -> Engine:
+    # A twin's lean form gives the same harvest and costs sooner. Only bands need the finer climate.
+    if isinstance(problem.model, TwinModel) and not problem.limits.has_bands:
+        return problem.model.lean
+    return problem.model
 
 
 def _dial_bounds(problem: Problem) -> Floats:

@@ -104,7 +104,7 @@ def roll_out(
     known, state = known_ahead(objective), objective.state
     previous, lamp_run_hours = problem.previous, problem.lamp_run_hours
     # No hour comes before the first, so a trial of it stands in.
-    _, outputs = problem.model.run(state, objective.drivers(actions[:1, None], slice(1)))
+    _, outputs = objective.model.run(state, objective.drivers(actions[:1, None], slice(1)))
     for hour, time in enumerate(objective.times.to_pydatetime()):
         if hour % 24 == 0 and stop():
             break
@@ -112,7 +112,7 @@ def roll_out(
         wanted = Action(*to_actions(policy(observe(known[now], outputs[0])))[0].tolist())
         previous = actions[hour] = enforce(problem.limits, wanted, time, previous, lamp_run_hours)
         lamp_run_hours = lamp_run_hours + 1 if previous.lamps else 0
-        state, outputs = problem.model.run(state, objective.drivers(actions[now, None], now))
+        state, outputs = objective.model.run(state, objective.drivers(actions[now, None], now))
     return actions
 
 

@@ -90,7 +90,7 @@ class GreenhouseEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         season, hours, objective = self._season, self._hours, self._season.objective
         drivers = objective.drivers(self._actions, hours).swapaxes(0, 1)
-        states, outputs = objective.problem.model.run(self._states, drivers)
+        states, outputs = objective.model.run(self._states, drivers)
         earned = objective.hour_values(
             self._actions, outputs.swapaxes(0, 1), season.co2_eur_kg, hours
         )

@@ -117,7 +117,7 @@ def _paths(seasons: Sequence[Season], policy: Policy) -> list[Floats]:
         actions = to_actions(policy(observe(known[hour], outputs[0])))
         actions[:, LAMPS] = actions[:, LAMPS] >= 0.5
         drivers[hour][:, columns] = actions
-        states, outputs = objectives[0].problem.model.run(states, drivers[hour : hour + 1])
+        states, outputs = objectives[0].model.run(states, drivers[hour : hour + 1])
     return [drivers[: each.hours, row][:, columns] for row, each in enumerate(objectives)]
 
 
