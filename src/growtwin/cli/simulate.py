@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from growtwin.cli.common import JsonOption, print_result, progress_bar, stderr
+from growtwin.cli.file_options import DateOrderOption, TimezoneOption
+from growtwin.cli.price_options import ElectricityPricesOption, FruitPricesOption, PricesOption
 from growtwin.errors import InputError
 from growtwin.files.output import refuse_overwriting
 from growtwin.greenhouse.columns import DRIVERS
@@ -31,17 +33,11 @@ def simulate(
     parameters: Annotated[
         Path | None, typer.Option(help="Another reference greenhouse: see `reference parameters`.")
     ] = None,
-    prices: Annotated[Path | None, typer.Option(help="TOML file of prices.")] = None,
-    electricity_prices: Annotated[
-        Path | None, typer.Option(help="Sheet of time and electricity_eur_kwh (or _mwh).")
-    ] = None,
-    fruit_prices: Annotated[
-        Path | None, typer.Option(help="Sheet of date and fruit_eur_kg.")
-    ] = None,
-    timezone: Annotated[str | None, typer.Option(help="The greenhouse's clock.")] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy"] | None, typer.Option(help="How to read 01/02/2024.")
-    ] = None,
+    prices: PricesOption = None,
+    electricity_prices: ElectricityPricesOption = None,
+    fruit_prices: FruitPricesOption = None,
+    timezone: TimezoneOption = None,
+    date_order: DateOrderOption = None,
     seed: Annotated[int, typer.Option(min=0, help="No effect: nothing here is random.")] = 0,
     as_json: JsonOption = False,
 ) -> None:

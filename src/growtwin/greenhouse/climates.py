@@ -39,7 +39,7 @@ def training_years(data: Path) -> list[pd.DataFrame]:
 
 def random_weather(years: Sequence[pd.DataFrame], hours: int, rng: np.random.Generator) -> Floats:
     """A season from midnight on, shaped (hours, len(WEATHER)). Half are planted in winter."""
-    year = years[rng.integers(len(years))]
+    year = years[int(rng.integers(len(years)))]
     days_of_year = pd.DatetimeIndex(year.index).day_of_year.to_numpy()[12::24]
     planting_day = rng.normal(345, 25) % _YEAR_DAYS if rng.random() < 0.5 else rng.uniform(1, 366)
     first = 24 * np.argmin(np.abs(days_of_year - planting_day))

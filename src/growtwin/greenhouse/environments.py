@@ -58,6 +58,8 @@ class GreenhouseVectorEnv(VectorEnv):
     """
 
     metadata: ClassVar[_Info] = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # type: ignore[misc]
+    _state: Floats
+    _outputs: Floats
 
     def __init__(
         self,
@@ -111,7 +113,7 @@ class GreenhouseVectorEnv(VectorEnv):
     def _plant(self, seasons: NDArray[np.integer]) -> None:
         self._season, self._hour = seasons, 0
         self._state = self.engine.initial_state(self.num_envs)
-        self._outputs: Floats = np.zeros((self.num_envs, len(OUTPUTS)))
+        self._outputs = np.zeros((self.num_envs, len(OUTPUTS)))
         self._co2_used_kg_m2 = np.zeros(self.num_envs)
 
     def _setpoints(self, actions: Floats) -> Floats:

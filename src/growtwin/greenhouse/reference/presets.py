@@ -93,7 +93,7 @@ def changed(parameters: Parameters, changes: Mapping[str, float]) -> Parameters:
             raise InputError(f"parameter {name} is {value:g}, and cannot be negative")
         if value == 0 and not name.endswith(("_c", "_share")) and name not in _OPTIONAL_EQUIPMENT:
             raise InputError(f"parameter {name} must be above zero")
-    parts = [part._make(float(values[name]) for name in part._fields) for part in parameters]
+    parts = [type(part)(*(float(values[name]) for name in part._fields)) for part in parameters]
     return Parameters._make(parts)
 
 
