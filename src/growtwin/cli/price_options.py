@@ -1,12 +1,30 @@
 """Options of the commands that keep accounts."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from growtwin.cli.common import stderr
+from growtwin.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from growtwin.greenhouse.economics import Prices
 
 PricesOption = Annotated[Path | None, typer.Option(help="TOML file of prices.")]
 ElectricityPricesOption = Annotated[
     Path | None, typer.Option(help="Sheet of time and electricity_eur_kwh (or _mwh).")
 ]
 FruitPricesOption = Annotated[Path | None, typer.Option(help="Sheet of date and fruit_eur_kg.")]
+
+
+def check_coverage(path: Path, prices: "Prices", season: "pd.DataFrame") -> None:
+    """Refuse a sheet of hourly prices that misses the season, and warn of one that has holes."""
+    unlisted = sum(int(hour.timestamp()) not in prices.electricity_by_hour for hour in season.index)
+    if unlisted == len(season):
+        first, last = (season.index[end].isoformat() for end in (0, -1))
+        raise InputError(f"{path}: no price for any hour of the season, {first} to {last}")
+    if unlisted:
+        stderr.print(f"{path} lacks {unlisted} hours, which pay the peak or off-peak rate.")

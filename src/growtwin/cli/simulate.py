@@ -8,7 +8,12 @@ import typer
 
 from growtwin.cli.common import JsonOption, print_result, progress_bar, stderr
 from growtwin.cli.file_options import DateOrderOption, TimezoneOption
-from growtwin.cli.price_options import ElectricityPricesOption, FruitPricesOption, PricesOption
+from growtwin.cli.price_options import (
+    ElectricityPricesOption,
+    FruitPricesOption,
+    PricesOption,
+    check_coverage,
+)
 from growtwin.errors import InputError
 from growtwin.files.output import refuse_overwriting
 from growtwin.greenhouse.columns import DRIVERS
@@ -52,6 +57,8 @@ def simulate(
     given = read_table(table, timezone, date_order)
     clock = given.index[0].tzinfo
     tariffs = read_prices(prices, electricity_prices, fruit_prices, clock, date_order)
+    if electricity_prices:
+        check_coverage(electricity_prices, tariffs, given)
     with progress_bar(f"Simulating with the {engine}") as show:
         chosen = _engine(engine, model, parameters)
         season = run(chosen, given, show)

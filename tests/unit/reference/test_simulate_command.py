@@ -58,6 +58,12 @@ def test_prices_and_a_preset_change_the_accounts(simulated, tmp_path):
     assert figures["heat_eur_m2"] == figures["electricity_eur_m2"] == 0
 
 
+def test_hourly_prices_of_another_year_are_refused(simulated, tmp_path):
+    (tmp_path / "power.csv").write_text("time,electricity_eur_kwh\n2024-01-01T00:00Z,0.1\n")
+    result = simulated(season(days=1), "--electricity-prices", tmp_path / "power.csv")
+    assert "power.csv: no price for any hour" in str(result.exception)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
