@@ -1,6 +1,5 @@
 """Child processes that end when their parent does."""
 
-import ctypes
 import os
 import signal
 import socket
@@ -12,7 +11,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-_PR_SET_PDEATHSIG = 1
+# Sets PR_SET_PDEATHSIG to SIGKILL, then becomes the command. Popen's preexec_fn would need a real
+# fork, in which gRPC's fork handlers abort the child if the parent has a channel open.
+_DIE_WITH_PARENT = (
+    "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 9); os.execvp(sys.argv[1], sys.argv[1:])"
+)
+_LAUNCHER = [sys.executable, "-I", "-S", "-c", _DIE_WITH_PARENT] if sys.platform == "linux" else []
 _STOP_TIMEOUT_S = 15.0
 _ports_given: set[int] = set()
 
@@ -36,14 +40,13 @@ class Process:
         self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             self._child = subprocess.Popen(
-                self.command,
+                _LAUNCHER + self.command,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 env=os.environ | self.environment,
                 # Ctrl-C then reaches the parent alone, which stops its children in order.
                 process_group=0,
-                preexec_fn=_die_with_parent if sys.platform == "linux" else None,
             )
 
     @property
@@ -99,10 +102,6 @@ class Process:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-
-
-def _die_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def free_port() -> int:
