@@ -68,6 +68,15 @@ def command(table, model, days_ahead):
     return [result[[name + end for name in AIR]].to_numpy() for end in ("", "_low", "_high")]
 
 
+def from_short_logs(table, midnights, model):
+    """Each week is forecast from a log that begins only three weeks before it."""
+    bands = np.full((3, len(table), len(AIR)), np.nan)
+    for start in midnights[::7]:
+        short = table.iloc[start - FIRST_DAY * 24 : start + 7 * 24]
+        bands[:, start : start + 7 * 24] = np.array(command(short, model, 1))[:, FIRST_DAY * 24 :]
+    return bands
+
+
 def scores(table, midnights, predicted, low=None, high=None):
     """RMSE and the bands' coverage in per cent, for each of AIR."""
     rows = (midnights[:, None] + np.arange(24)).ravel()
@@ -95,6 +104,7 @@ def main():
             "twin, uncorrected": [free_run[:, 0, : len(AIR)]],
             "live tracker": live_tracker(table, midnights, model),
             "forecast": command(table, model, 1),
+            "forecast, short log": from_short_logs(table, midnights, model),
             "forecast, seventh day": command(table, model, 7),
         }
         for method, bands in methods.items():

@@ -4,7 +4,7 @@ import pandas as pd
 
 from growtwin.errors import InputError
 from growtwin.files.numbers import numbers
-from growtwin.files.sheet import Sheet, column_key
+from growtwin.files.sheet import Sheet, column_key, first_row
 from growtwin.files.units import in_table_unit
 from growtwin.greenhouse.columns import POSSIBLE_RANGES
 
@@ -37,7 +37,7 @@ def checked(sheet: Sheet, column: str, values: pd.Series, advice: str = "") -> p
     low, high = _RANGES[column]
     below, above = _SENSOR_SLACK.get(column, (1e-6, 1e-6))
     if (impossible := (values < low - below) | (values > high + above)).any():
-        row = impossible.idxmax()
+        row = first_row(impossible)
         raise sheet.error(
             row,
             f"{column} is {values[row]:g}, outside {low:g} to {high:g}: "
@@ -52,16 +52,17 @@ def by_time(sheet: Sheet, values: pd.DataFrame, instants: pd.Series) -> pd.DataF
     if rows["time"].duplicated().any():
         rows = rows.drop_duplicates()
     if (again := rows["time"].duplicated()).any():
-        row = again.idxmax()
+        row = first_row(again)
         first = (rows["time"] == rows["time"][row]).idxmax()
         raise sheet.error(
             row, f"{rows['time'][row].isoformat()} is in row {first} too, with other values"
         )
     if rows.empty:
         raise InputError(f"{sheet.source}: no row has a time")
-    first, last = rows["time"].idxmin(), rows["time"].idxmax()
-    if rows["time"][last] - rows["time"][first] > pd.Timedelta(days=366 * MAX_YEARS):
-        raise sheet.error(last, f"more than the limit of {MAX_YEARS} years after row {first}")
+    late = rows["time"] - rows["time"].min() > pd.Timedelta(days=366 * MAX_YEARS)
+    if late.any():
+        cause = f"more than the limit of {MAX_YEARS} years after row {rows['time'].idxmin()}"
+        raise sheet.error(first_row(late), cause)
     return rows.set_index("time").sort_index()
 
 
@@ -82,7 +83,7 @@ def is_hourly(starts: pd.Series) -> bool:
 def hourly_rows(sheet: Sheet, values: pd.DataFrame, starts: pd.Series) -> pd.DataFrame:
     """A table from rows that each cover the hour from `starts`."""
     if (between := _between_hours(starts)).any():
-        row = between.idxmax()
+        row = first_row(between)
         raise sheet.error(
             row,
             f"{starts[row].isoformat()} is not a whole number of hours after the first row: "

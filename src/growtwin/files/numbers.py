@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
 import pandas as pd
 
-from growtwin.files.sheet import Sheet
+from growtwin.files.sheet import Sheet, first_row
 
 _UNKNOWN = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "---", "----", "------")
 _SWITCHES = {"on": "1", "true": "1", "yes": "1", "off": "0", "false": "0", "no": "0"}
@@ -28,11 +27,11 @@ def numbers(
         text = _plain_numbers(sheet, name, text)
     values = text.astype("float64[pyarrow]").astype(float)
     if required and values.isna().any():
-        raise sheet.error(values.isna().idxmax(), f"{name} is empty")
-    if (infinite := np.isinf(values)).any():
-        raise sheet.error(infinite.idxmax(), f"{name} is not a finite number")
+        raise sheet.error(first_row(values.isna()), f"{name} is empty")
+    if (infinite := values.abs() == math.inf).any():
+        raise sheet.error(first_row(infinite), f"{name} is not a finite number")
     if (outside := (values < low) | (values > high)).any():
-        row = outside.idxmax()
+        row = first_row(outside)
         raise sheet.error(row, f"{name} is {written[row]}, outside {low:g} to {high:g}")
     return values.rename(name)
 
@@ -49,7 +48,7 @@ def _plain_numbers(sheet: Sheet, name: str, text: pd.Series) -> pd.Series:
         )
         text = text.mask(grouped, text.str.replace(thousands, "")).str.replace(",", ".")
     if (bad := text.notna() & ~text.str.fullmatch(_PLAIN)).any():
-        row = bad.idxmax()
+        row = first_row(bad)
         raise sheet.error(row, f"{name} is {sheet.text(name)[row][:40]!r}, not a number")
     return text
 
@@ -64,7 +63,7 @@ def _decimal_mark(sheet: Sheet, name: str, text: pd.Series) -> str:
     if sheet.separator != ";":
         doubtful &= text.str.contains(",")
     if doubtful.any():
-        row = doubtful.idxmax()
+        row = first_row(doubtful)
         raise sheet.error(
             row,
             f"{name} is {text[row]}, and its mark could set off decimals or thousands: "

@@ -10,6 +10,7 @@ Stamp = Literal["start", "end"]
 
 _MIN_COVERED_S = 1800 - 1
 _HOUR_S = 3600.0
+_MAX_SAMPLE_S = 3 * _HOUR_S
 
 
 def hourly_means(
@@ -38,21 +39,30 @@ def hourly_means(
             ends_s = np.append(at_s[known][1:], edges_s[-1])
             means[name] = _means(at_s[known], ends_s, values[known], edges_s)
         else:
-            means[name] = _means(*_intervals(at_s[known], stamp), values[known], edges_s)
+            means[name] = _means(*_intervals(at_s, known, stamp), values[known], edges_s)
     table = pd.DataFrame(means, hours)
     return table.loc[table.first_valid_index() : table.last_valid_index()]
 
 
-def _intervals(at_s: NDArray, stamp: Stamp) -> tuple[NDArray, NDArray]:
-    """Each sample reaches to its neighbour, unless that is so far off that some are missing."""
-    if len(at_s) == 1:
-        return at_s, at_s
+def _lengths_s(at_s: NDArray) -> NDArray:
+    """Each sample lasts until the next, unless that is so far off that some must be missing."""
     steps_s = np.diff(at_s)
-    steps_s = np.pad(steps_s, (0, 1) if stamp == "start" else (1, 0), mode="reflect")
+    if not len(steps_s):
+        return np.zeros(1)
+    before_s, after_s = np.append(steps_s[0], steps_s), np.append(steps_s, np.inf)
     # The cadence is a local one, because loggers get set to another in mid-season.
-    cadence_s = pd.Series(steps_s).rolling(9, center=True, min_periods=1).median().to_numpy()
-    lengths_s = np.minimum(np.where(steps_s <= 1.5 * cadence_s, steps_s, cadence_s), 3 * _HOUR_S)
-    return (at_s, at_s + lengths_s) if stamp == "start" else (at_s - lengths_s, at_s)
+    cadence_s = pd.Series(before_s).rolling(9, center=True, min_periods=1).median().to_numpy()
+    lengths_s = np.where(after_s <= 1.5 * cadence_s, after_s, np.minimum(before_s, cadence_s))
+    return np.minimum(lengths_s, _MAX_SAMPLE_S)
+
+
+def _intervals(at_s: NDArray, known: NDArray, stamp: Stamp) -> tuple[NDArray, NDArray]:
+    if stamp == "end":
+        starts_s, ends_s = _intervals(-at_s[::-1], known[::-1], "start")
+        return -ends_s[::-1], -starts_s[::-1]
+    # A column may be logged less often than the rows, but a lone value has only their cadence.
+    lengths_s = _lengths_s(at_s[known]) if known.sum() > 1 else _lengths_s(at_s)[known]
+    return at_s[known], at_s[known] + lengths_s
 
 
 def _means(starts_s: NDArray, ends_s: NDArray, values: NDArray, edges_s: NDArray) -> NDArray:

@@ -55,6 +55,11 @@ class Sheet:
         return InputError(f"{self.source}, row {row}: {cause}")
 
 
+def first_row(where: pd.Series) -> int:
+    """The number of the first row in which `where` is true."""
+    return int(where.index.to_numpy()[where.argmax()])
+
+
 def column_key(name: str) -> str:
     """What stays of a header without case, padding and punctuation: `% Time` is `time`."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).lower()))

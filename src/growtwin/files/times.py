@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from datetime import timezone as fixed_offset
 from itertools import pairwise
@@ -26,7 +27,7 @@ _STAMP = rf"^(.*?)(?:(?:,? +|t)({_CLOCK}) ?({_OFFSET})?)?$"
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d\d|\d{4})")
 _SERIAL = r"\d\d\D?\d{3}(?:[.,]\d+)?|\d[.,]\d+e\+0?4"
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
-_YEARS = range(1900, 2200)
+YEARS = range(1900, 2200)
 _USUAL_ZONES = ("Europe/Amsterdam", "Europe/London", "America/New_York", "America/Chicago")
 
 
@@ -35,8 +36,9 @@ def time_zone(name: str | tzinfo) -> tzinfo:
     if isinstance(name, tzinfo):
         return name
     text = name.strip().lower()
-    if re.fullmatch(_OFFSET, text) and abs(seconds := _offset_s(text)) <= 14 * 3600:
-        return fixed_offset(timedelta(seconds=seconds))
+    if re.fullmatch(_OFFSET, text):
+        with suppress(ValueError):
+            return fixed_offset(timedelta(seconds=_offset_s(text)))
     for known in available_timezones():
         if known.lower() == text:
             return ZoneInfo(known)
@@ -186,7 +188,7 @@ def _day_s(text: str, order: DateOrder) -> float:
             raise ValueError(text)
     else:
         raise ValueError(text)
-    if day.year not in _YEARS:
+    if day.year not in YEARS:
         raise ValueError(text)
     return (day - date(1970, 1, 1)).total_seconds()
 
@@ -210,7 +212,12 @@ def _clock_s(text: str) -> float:
 
 def _offset_s(text: str) -> int:
     match = re.search(r"([+-])(\d\d?)(?::?(\d\d))?$", text)
-    return int(f"{match[1]}1") * (int(match[2]) * 3600 + int(match[3] or 0) * 60) if match else 0
+    if not match:
+        return 0
+    hours, minutes = int(match[2]), int(match[3] or 0)
+    if hours > 14 or minutes > 59:
+        raise ValueError(text)
+    return (hours * 3600 + minutes * 60) * (-1 if match[1] == "-" else 1)
 
 
 def _zone_with(instants: pd.Series, offset_s: pd.Series) -> tzinfo:

@@ -10,7 +10,7 @@ import pandas as pd
 from growtwin.errors import InputError
 from growtwin.files.hours import MAX_YEARS
 from growtwin.files.sheet import keys_at_top
-from growtwin.files.times import DateOrder, time_zone
+from growtwin.files.times import YEARS, DateOrder, time_zone
 from growtwin.greenhouse.columns import REQUIRED_WEATHER, WEATHER
 from growtwin.greenhouse.table import refuse_holes
 from growtwin.weather.formats import TYPICAL_YEAR, read_epw, read_knmi, read_tmy3
@@ -75,6 +75,8 @@ def select_season(
     hours = pd.DatetimeIndex(weather.index)
     if days is not None and not 1 <= days <= 366 * MAX_YEARS:
         raise InputError(f"--days is {days}, outside 1 to {366 * MAX_YEARS}")
+    if start is not None and start.year not in YEARS:
+        raise InputError(f"--start is {start}, outside the years {YEARS[0]} to {YEARS[-1]}")
     first = hours[0]
     if start is not None:
         first = pd.Timestamp(start).tz_localize(
@@ -99,7 +101,7 @@ def _is_typical(hours: pd.DatetimeIndex) -> bool:
 def _hour_of_year(wanted: pd.DatetimeIndex, origin: pd.Timestamp) -> np.ndarray:
     clock = wanted.tz_convert("UTC")
     # 29 February repeats the 28th.
-    day = clock.dayofyear - 1 - (clock.is_leap_year & (clock.dayofyear >= 60))
+    day = clock.day_of_year - 1 - (clock.is_leap_year & (clock.day_of_year >= 60))
     origin_h = (origin - pd.Timestamp(TYPICAL_YEAR, 1, 1, tz="UTC")) / pd.Timedelta(hours=1)
     return np.asarray((day * 24 + clock.hour + clock.minute / 60 - origin_h) % 8760).astype(int)
 

@@ -1,7 +1,7 @@
 """Typical weather for the part of a season that no forecast reaches."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,8 @@ def normals_of(weather: pd.DataFrame) -> tuple[MonthlyNormal, ...]:
             f"{weather.attrs.get('source', 'the weather')}: normals need {_MIN_DAYS_A_MONTH} whole "
             f"days of every month, and month {', '.join(few)} has fewer"
         )
-    return tuple(MonthlyNormal(**month.to_dict()) for _, month in by_month.mean().iterrows())
+    means = by_month.mean()[[field.name for field in fields(MonthlyNormal)]]
+    return tuple(MonthlyNormal(*month) for month in means.to_numpy().tolist())
 
 
 def typical_weather(

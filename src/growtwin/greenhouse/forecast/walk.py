@@ -19,7 +19,7 @@ from growtwin.greenhouse.tracking import track_log
 # Light follows from sun and lamps so directly that the tracker is enough for it.
 AIR = CLIMATE[:3]
 
-# With fewer readings than this, the twin as the tracker corrects it is the better guess.
+# Until it has seen two days, the learner leaves it to the twin as the tracker corrects it.
 _LEAST_READINGS = 48
 
 
