@@ -5,26 +5,22 @@ balance is implicit in its own variable, which keeps it stable in any weather.
 """
 
 import math
-from typing import NamedTuple
 
 from numba import njit
 
 from growtwin.greenhouse.columns import POSSIBLE_RANGES
 from growtwin.greenhouse.reference.computer import (
-    glare_closure,
     pipe_supply_temp_c,
     rh_setpoint_pct,
-    screen_closures,
     vent_demand,
 )
-from growtwin.greenhouse.reference.crop import water_supply
+from growtwin.greenhouse.reference.conditions import Conditions, conditions
 from growtwin.greenhouse.reference.parameters import Building, Parameters
 from growtwin.greenhouse.reference.physics import (
     AIR_HEAT_J_M3_K,
     CO2_MG_M3_PER_PPM,
     LATENT_HEAT_J_G,
     clip,
-    ramp,
     saturated_vapour_g_m3,
 )
 from growtwin.greenhouse.reference.state import Record
@@ -38,30 +34,11 @@ _SATURATION_SLOPE_PER_K = 0.058
 _AIR_TEMP_RANGE_C = POSSIBLE_RANGES["air_temp_c"]
 
 
-class _Conditions(NamedTuple):
-    """What stays the same for a whole hour."""
-
-    par_umol_m2_s: float
-    light_to_air_w_m2: float
-    light_to_floor_w_m2: float
-    light_to_leaves_w_m2: float
-    surroundings_temp_c: float  # what the cover would cool to: outside air, sky and sun together
-    cover_loss_w_m2_k: float
-    cover_warmth_share: float  # where the cover's temperature lies, from surroundings to air
-    condensation_m_s: float
-    one_screen_share: float  # of the hour
-    two_screens_share: float
-    outside_vapour_g_m3: float
-    leaf_conductance_m_s: float
-    stomata_to_boundary_ratio: float
-    leaf_cover_share: float
-
-
 @njit
 def advance_climate(parameters: Parameters, state: Record, hour: Record, result: Record) -> None:
     """Advance the air by one hour, and write its means and what it used into `result`."""
     building, computer = parameters.building, parameters.computer
-    now = _conditions(parameters, state, hour)
+    now = conditions(parameters, state, hour)
     humid_from_pct = rh_setpoint_pct(computer, hour, state.age_h)
     uptake_m_s = max(state.co2_uptake_mg_m2_s, 0.0) / (state.air_co2_ppm * CO2_MG_M3_PER_PPM)
     saturated_g_m3 = saturated_vapour_g_m3(state.air_temp_c)
@@ -104,77 +81,7 @@ def advance_climate(parameters: Parameters, state: Record, hour: Record, result:
 
 
 @njit
-def _conditions(parameters: Parameters, state: Record, hour: Record) -> _Conditions:
-    building, computer, crop = parameters.building, parameters.computer, parameters.crop
-    energy, blackout = screen_closures(computer, hour)
-    one_screen, two_screens = abs(energy - blackout), min(energy, blackout)
-
-    sun_w_m2 = (
-        hour.radiation_w_m2
-        * (1.0 - building.energy_screen_shade_share * energy)
-        * (1.0 - building.blackout_screen_shade_share * blackout)
-        * (1.0 - building.glare_shade_share * glare_closure(computer, hour))
-    )
-    lamp_w_m2 = hour.lamps * building.lamp_power_w_m2
-    lamp_heat_w_m2 = lamp_w_m2 + building.lamp_heat_late_share * (state.last_lamp_w_m2 - lamp_w_m2)
-    sun_par_umol_j = building.dull_sun_par_umol_j + ramp(sun_w_m2, 0.0, 1000.0) * (
-        building.bright_sun_par_umol_j - building.dull_sun_par_umol_j
-    )
-    lamp_par = hour.lamps * building.lamp_par_umol_m2_s * (1.0 + building.lamp_reflection_share)
-    par_umol_m2_s = sun_w_m2 * sun_par_umol_j + lamp_par
-
-    to_outside_w_m2_k = (
-        building.cover_to_outside_w_m2_k + building.cover_to_wind_w_m2_k_per_m_s * hour.wind_m_s
-    )
-    outer_m2_k_w = 1.0 / (to_outside_w_m2_k + building.cover_to_sky_w_m2_k)
-    inner_m2_k_w = (
-        1.0 / building.air_to_cover_w_m2_k
-        + one_screen * building.one_screen_m2_k_w
-        + two_screens * building.two_screens_m2_k_w
-    )
-    surroundings_temp_c = outer_m2_k_w * (
-        to_outside_w_m2_k * hour.outside_temp_c
-        + building.cover_to_sky_w_m2_k * hour.sky_temp_c
-        + building.sun_to_cover_share * hour.radiation_w_m2
-    )
-    condensation_s_m = (
-        1000.0 / building.condensation_mm_s
-        + one_screen * building.one_screen_condensation_s_m
-        + two_screens * building.two_screens_condensation_s_m
-    )
-
-    watered = water_supply(parameters.harm, state)
-    leaf_cover_share = watered * (1.0 - math.exp(-crop.light_extinction * state.lai))
-    sensed_par = par_umol_m2_s + crop.stomata_late_share * (
-        state.last_par_umol_m2_s - par_umol_m2_s
-    )
-    open_share = sensed_par / (sensed_par + crop.stomata_half_open_umol_m2_s)
-    stomata_m_s = open_share / crop.lit_stomata_s_m + (1.0 - open_share) / crop.dark_stomata_s_m
-    transpiring_lai = crop.transpiring_lai_max * math.tanh(state.lai / crop.transpiring_lai_max)
-    leaf_light_w_m2 = (
-        crop.sun_to_leaves_share * sun_w_m2 + crop.lamp_to_leaves_share * lamp_heat_w_m2
-    )
-
-    return _Conditions(
-        par_umol_m2_s,
-        building.sun_to_air_share * sun_w_m2 + building.lamp_to_air_share * lamp_heat_w_m2,
-        building.sun_to_floor_share * sun_w_m2,
-        leaf_cover_share * leaf_light_w_m2,
-        surroundings_temp_c,
-        1.0 / (inner_m2_k_w + outer_m2_k_w),
-        outer_m2_k_w / (inner_m2_k_w + outer_m2_k_w),
-        1.0 / condensation_s_m,
-        one_screen,
-        two_screens,
-        saturated_vapour_g_m3(hour.outside_temp_c) * hour.outside_rh_pct / 100.0,
-        watered * 2.0 * transpiring_lai / crop.leaf_boundary_s_m,
-        1.0 / (stomata_m_s * crop.leaf_boundary_s_m),
-        leaf_cover_share,
-    )
-
-
-@njit
-def _air_exchange_m_s(building: Building, state: Record, hour: Record, now: _Conditions) -> float:
+def _air_exchange_m_s(building: Building, state: Record, hour: Record, now: Conditions) -> float:
     """Wind and buoyancy drive air through the vents, with the screens in series."""
     forced = building.vent_mm_s**2 + (building.vent_mm_s_per_m_s * hour.wind_m_s) ** 2
     warmer_k = max(state.air_temp_c - hour.outside_temp_c, 0.0)
@@ -224,7 +131,7 @@ def _pipe_output_w_m2(building: Building, state: Record) -> float:
 def _balance_vapour(
     building: Building,
     state: Record,
-    now: _Conditions,
+    now: Conditions,
     exchange_m_s: float,
     leaves_w_m2: float,
     saturated_g_m3: float,
@@ -259,7 +166,7 @@ def _balance_heat(
     building: Building,
     state: Record,
     hour: Record,
-    now: _Conditions,
+    now: Conditions,
     exchange_m_s: float,
     pipe_w_m2: float,
     transpiration_g_m2_s: float,
