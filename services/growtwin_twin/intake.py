@@ -9,7 +9,6 @@ from growtwin.greenhouse.columns import (
     CLIMATE,
     DEFAULT_IRRIGATION,
     DEFAULT_VENT_OFFSET_C,
-    POSSIBLE_RANGES,
     REQUIRED_ACTIONS,
     RESOURCES,
 )
@@ -141,9 +140,7 @@ class Intake:
         weather = weather_drivers(observed or self._weather.stand_in(site_id, hour_s))
         inputs = self.open_hours.pop(hour_s)
         means = hours.means_of(inputs)
-        measured = {name: means[name] for name in CLIMATE if name in means}
-        for name in means.keys() & RESOURCES:
-            measured[name] = min(means[name], POSSIBLE_RANGES[name][1])
+        measured = {name: means[name] for name in (*CLIMATE, *RESOURCES) if name in means}
         checkpoint.expected[:] = sorted(measured)
         sensors = frozenset(checkpoint.sensors) | (measured.keys() & CLIMATE)
         checkpoint.sensors[:] = sorted(sensors)
@@ -165,9 +162,10 @@ class Intake:
         level = given(self.checkpoint.held)
         means = dict(level)
         for minute in sorted(inputs.changes):
+            share = (60 - minute) / 60
             for name, value in given(inputs.changes[minute]).items():
                 step = value - level.get(name, value)
-                means[name] = means.get(name, value) + step * (60 - minute) / 60
+                means[name] = hours.possible(name, means.get(name, value) + step * share)
                 level[name] = value
             self.checkpoint.held.MergeFrom(inputs.changes[minute])
             self.checkpoint.held_s = hour_s + 60 * minute

@@ -11,7 +11,7 @@ from growtwin.greenhouse.engine import Floats
 from growtwin.greenhouse.tracking import SensorStatus, Tracker
 from growtwin.greenhouse.twin.model import TwinModel
 from growtwin.service.conversions import accounts_message, accounts_of, stems_of
-from growtwin.service.hours import HOUR_S
+from growtwin.service.hours import HOUR_S, possible
 from growtwin.v1 import twin_pb2
 from growtwin.v1.checkpoints_pb2 import TwinCheckpoint
 from growtwin.v1.greenhouse_pb2 import Greenhouse
@@ -85,7 +85,7 @@ def _described(step: Step, result: _Result, digest: str) -> twin_pb2.TwinState:
     hour, before = step.hour, step.checkpoint.state
     outputs = named(OUTPUTS, result.outputs)
     actions = named(ACTIONS, hour.actions)
-    resources = {name: hour.measured.get(name, outputs[name]) for name in RESOURCES}
+    resources = {name: hour.measured.get(name, possible(name, outputs[name])) for name in RESOURCES}
     accounts = accounts_of(before.accounts) + hour_accounts(
         step.prices,
         hour.start,

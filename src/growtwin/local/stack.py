@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Self
 
 from growtwin.local.processes import Process, free_port
-from growtwin.service.settings import Settings
+from growtwin.service.settings import Settings, checked_settings, variable
 
 
 class ServiceProcess(Process):
     def __init__(self, name: str, log: Path, variables: Mapping[str, object]) -> None:
         """`variables` are settings by their lower-case names. Ports default to free ones."""
         variables = {"grpc_port": free_port(), "http_port": free_port(), **variables}
-        environment = {f"GROWTWIN_{key.upper()}": str(value) for key, value in variables.items()}
+        # An empty variable counts as unset, so what this shell has for a deployment stays out.
+        environment = {variable(key): str(variables.get(key, "")) for key in Settings.model_fields}
+        # Several processes share the cores, and their matrices are small.
+        environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         super().__init__([sys.executable, "-m", "growtwin", "serve", name], log, environment)
         self.name = name
         self.address = f"127.0.0.1:{variables['grpc_port']}"
@@ -45,7 +48,7 @@ class Stack:
     """Services that share a broker and a topic prefix, and are all stopped on exit."""
 
     def __init__(self, logs: Path, **variables: object) -> None:
-        self.settings = Settings(**variables)  # type: ignore[arg-type]
+        self.settings = checked_settings(variables)
         self.processes: list[ServiceProcess] = []
         self._logs = logs
         self._variables = variables

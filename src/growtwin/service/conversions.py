@@ -12,7 +12,7 @@ from growtwin.greenhouse.columns import (
 )
 from growtwin.greenhouse.economics import Accounts, Prices
 from growtwin.planning.limits import Limits
-from growtwin.service.hours import DAY_S, given
+from growtwin.service.hours import DAY_S, given, possible
 from growtwin.v1 import quantities_pb2
 from growtwin.v1.checkpoints_pb2 import Tariff
 from growtwin.v1.greenhouse_pb2 import Greenhouse
@@ -78,7 +78,8 @@ def weather_drivers(weather: quantities_pb2.Weather, field: str = "weather") -> 
     values["radiation_w_m2"] = max(values["radiation_w_m2"], 0.0)
     values.setdefault("outside_co2_ppm", DEFAULT_OUTSIDE_CO2_PPM)
     if "sky_temp_c" not in values:
-        values["sky_temp_c"] = float(sky_temp_c(values["outside_temp_c"], values["outside_rh_pct"]))
+        sky_c = float(sky_temp_c(values["outside_temp_c"], values["outside_rh_pct"]))
+        values["sky_temp_c"] = possible("sky_temp_c", sky_c)
     return [values[name] for name in WEATHER]
 
 

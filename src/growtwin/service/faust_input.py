@@ -5,7 +5,6 @@ codec rejects. So the agent takes raw bytes, and acknowledges only what has been
 """
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -18,8 +17,6 @@ from faust.transport.drivers import aiokafka as driver
 from growtwin.service import kafka
 from growtwin.service.inbox import Record
 from growtwin.service.settings import Settings
-
-log = logging.getLogger(__name__)
 
 _BATCH_SIZE = 500
 _BATCH_WAIT_S = 0.1

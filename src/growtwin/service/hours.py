@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from google.protobuf.message import Message
 
 from growtwin.errors import InputError
+from growtwin.greenhouse.columns import POSSIBLE_RANGES
 from growtwin.service.store import Store
 from growtwin.v1.checkpoints_pb2 import HourClock, HourInputs, Mean, Wait
 from growtwin.v1.quantities_pb2 import Patience
@@ -98,7 +99,13 @@ def _cover(mean: Mean, value: float, first: int, count: int) -> None:
 
 
 def means_of(inputs: HourInputs) -> dict[str, float]:
-    return {name: mean.sum / mean.count for name, mean in inputs.means.items()}
+    return {name: possible(name, mean.sum / mean.count) for name, mean in inputs.means.items()}
+
+
+def possible(name: str, value: float) -> float:
+    """Rounding can carry a mean of valid values past their range, and readers would refuse it."""
+    low, high = POSSIBLE_RANGES[name]
+    return low if value < low else high if value > high else value
 
 
 def covers(inputs: HourInputs, names: Iterable[str]) -> bool:

@@ -4,7 +4,7 @@ import json
 import logging
 from datetime import UTC, datetime
 
-_CHATTY_LIBRARIES = ("aiokafka", "faust", "mode", "aiohttp")
+_CHATTY_LIBRARIES = ("aiokafka", "faust", "mode", "aiohttp", "growtwin.service.faust_input")
 _ECHO_S = 10.0
 
 

@@ -1,5 +1,7 @@
 """The `GROWTWIN_*` variables. docs/settings.md describes each."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -67,23 +69,37 @@ class Settings(BaseSettings):
         }
         for given, needed in needs.items():
             if getattr(self, given) and not getattr(self, needed):
-                raise ValueError(f"{_variable(given)} needs {_variable(needed)}")
+                raise ValueError(f"{variable(given)} needs {variable(needed)}")
         if "SASL" in self.kafka_protocol and not (self.kafka_username and self.kafka_password):
             raise ValueError("SASL needs GROWTWIN_KAFKA_USERNAME and GROWTWIN_KAFKA_PASSWORD")
         return self
 
 
 def load_settings() -> Settings:
-    try:
+    """From the environment."""
+    with _named_faults():
         return Settings()
+
+
+def checked_settings(values: Mapping[str, object]) -> Settings:
+    """From `values` alone."""
+    defaults = {name: field.default for name, field in Settings.model_fields.items()}
+    with _named_faults():
+        return Settings(**defaults | dict(values))
+
+
+@contextmanager
+def _named_faults() -> Iterator[None]:
+    try:
+        yield
     except ValidationError as error:
         # Pydantic's own text quotes the input, which may hold a password.
         faults = (
-            ": ".join([*(_variable(str(name)) for name in fault["loc"][:1]), fault["msg"]])
+            ": ".join([*(variable(str(name)) for name in fault["loc"][:1]), fault["msg"]])
             for fault in error.errors()
         )
         raise InputError("; ".join(faults)) from None
 
 
-def _variable(setting: str) -> str:
+def variable(setting: str) -> str:
     return f"GROWTWIN_{setting.upper()}"

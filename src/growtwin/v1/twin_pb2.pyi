@@ -77,6 +77,13 @@ class Quality(_message.Message):
         key: str
         value: SensorFault
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[SensorFault, str]] = ...) -> None: ...
+    class DriftEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     WEATHER_IMPUTED_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_IMPUTED_FIELD_NUMBER: _ClassVar[int]
     SENSOR_FAULTS_FIELD_NUMBER: _ClassVar[int]
@@ -87,9 +94,9 @@ class Quality(_message.Message):
     actions_imputed: bool
     sensor_faults: _containers.ScalarMap[str, SensorFault]
     out_of_range: _containers.RepeatedScalarFieldContainer[str]
-    drift: _quantities_pb2.Climate
+    drift: _containers.ScalarMap[str, float]
     stale_h: int
-    def __init__(self, weather_imputed: _Optional[bool] = ..., actions_imputed: _Optional[bool] = ..., sensor_faults: _Optional[_Mapping[str, SensorFault]] = ..., out_of_range: _Optional[_Iterable[str]] = ..., drift: _Optional[_Union[_quantities_pb2.Climate, _Mapping]] = ..., stale_h: _Optional[int] = ...) -> None: ...
+    def __init__(self, weather_imputed: _Optional[bool] = ..., actions_imputed: _Optional[bool] = ..., sensor_faults: _Optional[_Mapping[str, SensorFault]] = ..., out_of_range: _Optional[_Iterable[str]] = ..., drift: _Optional[_Mapping[str, float]] = ..., stale_h: _Optional[int] = ...) -> None: ...
 
 class GreenhouseStatus(_message.Message):
     __slots__ = ("greenhouse", "state")

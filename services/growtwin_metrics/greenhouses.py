@@ -1,0 +1,153 @@
+"""Each greenhouse's latest state and setpoint as Prometheus metrics."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+
+from prometheus_client.core import GaugeMetricFamily
+
+from growtwin.service.conversions import season_end_s
+from growtwin.service.hours import HOUR_S, given
+from growtwin.v1.greenhouse_pb2 import MODE_AUTONOMOUS, Greenhouse
+from growtwin.v1.planner_pb2 import Fallback, Setpoint
+from growtwin.v1.twin_pb2 import SensorFault, TwinState
+from growtwin.v1.weather_pb2 import WeatherForecast
+
+# A metric's name, its labels beside `greenhouse`, and its value.
+_Sample = tuple[str, dict[str, str], float]
+
+_COSTS = ("heat", "electricity", "co2", "labour", "water")
+_CLIMATE = {
+    "air_temp_c": "air_temperature_celsius",
+    "air_rh_pct": "air_humidity_percent",
+    "air_co2_ppm": "air_co2_ppm",
+    "par_umol_m2_s": "par_micromoles_per_m2_second",
+}
+_ACTIONS = {
+    "temp_setpoint_c": "heating_setpoint_celsius",
+    "vent_setpoint_c": "vent_setpoint_celsius",
+    "co2_setpoint_ppm": "co2_setpoint_ppm",
+    "lamps": "lamps_ratio",
+    "irrigation": "irrigation_ratio",
+}
+_CROP = {
+    "lai": "leaf_area_index",
+    "plant_load_per_m2": "plant_load_per_m2",
+    "net_growth_kg_m2": "net_growth_kg_per_m2",
+    "fruit_kg_m2": "fruit_kg_per_m2",
+}
+_HELP = {
+    **dict.fromkeys(
+        _CLIMATE.values(),
+        "The last hour's mean: measured, predicted (with low and high), estimated, or a band's end.",
+    ),
+    **dict.fromkeys(_ACTIONS.values(), "What the climate computer applied in the last hour."),
+    **dict.fromkeys(_CROP.values(), "The twin's crop."),
+    "info": "The greenhouse's site, and the digest of its model.",
+    "in_season": "1 from planting until the twin has stepped the season's last hour.",
+    "autonomous": "1 if setpoints are orders, 0 if they are advice.",
+    "fallback": "1 if the newest setpoint comes from the rule schedule, for this reason.",
+    "income_euros_per_m2": "Since planting, from the twin's crop.",
+    "cost_euros_per_m2": "Since planting.",
+    "profit_euros_per_m2": "Since planting, from the twin's crop.",
+    "twin_error": "Measured less predicted in the last hour, in the quantity's own unit.",
+    "twin_drift": "Measured less modelled over some days, in the quantity's own unit.",
+    "sensor_fault": "1 for each sensor that is not in order.",
+    "out_of_range_inputs": "How many of the twin's inputs lay outside its trained range.",
+    "stale_seconds": "How long the twin has gone without weather or a usable air temperature.",
+    "data_age_seconds": "From the end of the last stepped hour until now.",
+    "forecast_age_seconds": "From the issue of the site's forecast until now.",
+}
+
+
+class GreenhouseMetrics:
+    def __init__(
+        self,
+        greenhouses: Mapping[str, Greenhouse],
+        states: Mapping[str, TwinState],
+        setpoints: Mapping[str, Setpoint],
+        forecasts: Mapping[str, WeatherForecast],
+    ) -> None:
+        self._greenhouses = greenhouses
+        self._states = states
+        self._setpoints = setpoints
+        self._forecasts = forecasts
+
+    def collect(self) -> Iterable[GaugeMetricFamily]:
+        families = {
+            name: GaugeMetricFamily(f"growtwin_greenhouse_{name}", text)
+            for name, text in _HELP.items()
+        }
+        now_s = time.time()
+        # Copied first, since a scrape runs in a thread of its own.
+        for greenhouse_id, greenhouse in dict(self._greenhouses).items():
+            for name, labels, value in self._samples(greenhouse, now_s):
+                family = families[name]
+                family.add_sample(family.name, {"greenhouse": greenhouse_id, **labels}, value)
+        return families.values()
+
+    def _samples(self, greenhouse: Greenhouse, now_s: float) -> Iterator[_Sample]:
+        state = self._states.get(greenhouse.greenhouse_id, TwinState())
+        stepped_s = max(state.time.seconds + HOUR_S, greenhouse.planting_time.seconds)
+        yield "info", {"site": greenhouse.site_id, "model": state.model_digest}, 1
+        yield (
+            "in_season",
+            {},
+            greenhouse.planting_time.seconds <= now_s and (stepped_s < season_end_s(greenhouse)),
+        )
+        yield "autonomous", {}, greenhouse.mode == MODE_AUTONOMOUS
+        yield "data_age_seconds", {}, now_s - stepped_s
+        yield from _bands(greenhouse)
+        if forecast := self._forecasts.get(greenhouse.site_id):
+            yield "forecast_age_seconds", {}, now_s - forecast.issue_time.seconds
+        if setpoint := self._setpoints.get(greenhouse.greenhouse_id):
+            for name, number in Fallback.items()[1:]:
+                yield "fallback", {"reason": _label(name, "FALLBACK_")}, setpoint.fallback == number
+        if state.age_h:
+            yield from _climate(state)
+            yield from _crop_and_money(state)
+
+
+def _bands(greenhouse: Greenhouse) -> Iterator[_Sample]:
+    limits = given(greenhouse.limits)
+    for quantity in ("air_temp_c", "air_rh_pct"):
+        stem, _, unit = quantity.rpartition("_")
+        for end in ("min", "max"):
+            if (value := limits.get(f"{stem}_{end}_{unit}")) is not None:
+                yield _CLIMATE[quantity], {"source": f"band_{end}"}, value
+
+
+def _climate(state: TwinState) -> Iterator[_Sample]:
+    sources = {
+        "measured": state.measured,
+        "predicted": state.predicted.mean,
+        "low": state.predicted.low,
+        "high": state.predicted.high,
+        "estimated": state.climate,
+    }
+    for source, climate in sources.items():
+        for quantity, value in given(climate).items():
+            yield _CLIMATE[quantity], {"source": source}, value
+    for quantity, value in given(state.measured).items():
+        yield "twin_error", {"quantity": quantity}, value - getattr(state.predicted.mean, quantity)
+    for quantity, value in state.quality.drift.items():
+        yield "twin_drift", {"quantity": quantity}, value
+    for quantity, fault in state.quality.sensor_faults.items():
+        kind = _label(SensorFault.Name(fault), "SENSOR_FAULT_")
+        yield "sensor_fault", {"quantity": quantity, "fault": kind}, 1
+    for action, value in given(state.actions).items():
+        yield _ACTIONS[action], {}, value
+    yield "out_of_range_inputs", {}, len(state.quality.out_of_range)
+    yield "stale_seconds", {}, state.quality.stale_h * HOUR_S
+
+
+def _crop_and_money(state: TwinState) -> Iterator[_Sample]:
+    for quantity, name in _CROP.items():
+        yield name, {}, getattr(state.crop, quantity)
+    for kind in _COSTS:
+        yield "cost_euros_per_m2", {"kind": kind}, getattr(state.accounts, f"{kind}_eur_m2")
+    yield "income_euros_per_m2", {}, state.accounts.income_eur_m2
+    yield "profit_euros_per_m2", {}, state.accounts.profit_eur_m2
+
+
+def _label(enum_name: str, prefix: str) -> str:
+    return enum_name.removeprefix(prefix).lower()

@@ -1,0 +1,100 @@
+"""The planner service's logic for one partition of greenhouses."""
+
+from collections.abc import Callable
+
+from google.protobuf.message import Message
+
+from growtwin.service.conversions import forecast_drivers, season_end_s
+from growtwin.service.hours import refuse_future
+from growtwin.service.machine import Outbox
+from growtwin.service.refusals import UnknownError
+from growtwin.service.store import Store
+from growtwin.service.tariffs import add_prices
+from growtwin.v1 import planner_pb2 as pb
+from growtwin.v1.checkpoints_pb2 import RecentForecasts, Steering
+from growtwin.v1.greenhouse_pb2 import ElectricityPrices, Greenhouse
+from growtwin.v1.inbox_pb2 import Tick
+from growtwin.v1.twin_pb2 import TwinState
+from growtwin.v1.weather_pb2 import Site, WeatherForecast
+from growtwin_planner.helm import Helm, forecasts_key, running_hour_s, site_key
+
+STEERING_PREFIX = "steering/"
+_KEPT_FORECASTS = 3
+
+
+class PlannerMachine:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._steerings = {
+            key.removeprefix(STEERING_PREFIX): store.get(key, Steering) or Steering()
+            for key in store.keys(STEERING_PREFIX)
+        }
+
+    def apply(self, message: Message, now_s: float, out: Outbox) -> None:
+        if isinstance(message, Greenhouse | TwinState):
+            self._steerings.setdefault(message.greenhouse_id, Steering())
+        if name := getattr(message, "greenhouse_id", None):
+            _apply_to_one(self._helm(name, now_s, out), message)
+        else:
+            self._apply_to_all(message, now_s, out)
+
+    def finish(self, out: Outbox) -> None:
+        """Nothing is put off."""
+
+    def _apply_to_all(self, message: Message, now_s: float, out: Outbox) -> None:
+        def helms(affected: Callable[[Steering], bool]) -> list[Helm]:
+            return [self._helm(n, now_s, out) for n, s in self._steerings.items() if affected(s)]
+
+        match message:
+            case Tick():
+                for helm in helms(lambda steering: _hour_has_turned(steering, now_s)):
+                    helm.steer()
+            case Site() if message != self._store.get(site_key(message.site_id), Site):
+                self._store.put(site_key(message.site_id), message)
+                for helm in helms(lambda s: s.greenhouse.site_id == message.site_id):
+                    helm.replan_soon()
+            case WeatherForecast():
+                self._keep_forecast(message, now_s)
+                for helm in helms(lambda s: s.greenhouse.site_id == message.site_id):
+                    helm.steer()
+            case ElectricityPrices() if add_prices(self._store, message):
+                for helm in helms(lambda s: s.greenhouse.prices.tariff_id == message.tariff_id):
+                    helm.replan_soon()
+
+    def _helm(self, name: str, now_s: float, out: Outbox) -> Helm:
+        if name not in self._steerings:
+            raise UnknownError(f"greenhouse_id is {name!r}, which is not registered")
+        self._store.put(STEERING_PREFIX + name, self._steerings[name])
+        return Helm(name, self._steerings[name], self._store, now_s, out)
+
+    def _keep_forecast(self, forecast: WeatherForecast, now_s: float) -> None:
+        refuse_future(forecast.issue_time.seconds, now_s)
+        forecast_drivers(forecast)
+        key = forecasts_key(forecast.site_id)
+        known = (self._store.get(key, RecentForecasts) or RecentForecasts()).forecasts
+        by_issue = {each.issue_time.seconds: each for each in (*known, forecast)}
+        newest = [by_issue[issue_s] for issue_s in sorted(by_issue)[-_KEPT_FORECASTS:]]
+        self._store.put(key, RecentForecasts(forecasts=newest))
+
+
+def _apply_to_one(helm: Helm, message: Message) -> None:
+    match message:
+        case TwinState():
+            helm.take_state(message)
+        case Greenhouse():
+            helm.register(message)
+        case pb.Plan():
+            helm.take_progress(message)
+        case pb.StartPlanRequest():
+            helm.start_plan(message.plan_id, message.search)
+        case pb.CancelPlanRequest():
+            helm.cancel(message.plan_id)
+        case pb.ActivatePlanRequest():
+            helm.activate(message.plan_id)
+        case pb.OverrideSetpointsRequest():
+            helm.override(message)
+
+
+def _hour_has_turned(steering: Steering, now_s: float) -> bool:
+    in_season = 0 < steering.running_s < season_end_s(steering.greenhouse)
+    return in_season and running_hour_s(steering, now_s) > steering.running_s

@@ -1,0 +1,27 @@
+"""Wires the planner service together."""
+
+from growtwin.service import topics
+from growtwin.service.inbox import Route
+from growtwin.service.replica import Replica
+from growtwin.service.runtime import Service
+from growtwin.v1.planner_pb2_grpc import add_PlannerServiceServicer_to_server
+from growtwin_planner.dispatcher import Dispatcher
+from growtwin_planner.machine import PlannerMachine
+from growtwin_planner.servicer import PlannerServicer
+
+ROUTES = (
+    Route(topics.GREENHOUSES),
+    Route(topics.TWIN_STATES),
+    Route(topics.SITES, shared=True),
+    Route(topics.WEATHER_FORECASTS, shared=True),
+    Route(topics.ELECTRICITY_PRICES, shared=True),
+)
+
+
+def assemble(service: Service) -> None:
+    replica = Replica(service, PlannerMachine, ROUTES)
+    dispatcher = Dispatcher(replica)
+    for number in range(service.settings.planner_workers):
+        service.add_job(f"worker {number}", dispatcher.run_worker)
+    servicer = PlannerServicer(replica)
+    service.add_rpcs("PlannerService", add_PlannerServiceServicer_to_server, servicer)

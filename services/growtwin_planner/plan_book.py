@@ -1,0 +1,91 @@
+"""One greenhouse's plans, from queued to forgotten."""
+
+from growtwin.service.machine import Outbox
+from growtwin.service.store import Store
+from growtwin.service.topics import PLANS
+from growtwin.v1.checkpoints_pb2 import PlanJob, Steering
+from growtwin.v1.planner_pb2 import (
+    PLAN_STATUS_CANCELLED,
+    PLAN_STATUS_FAILED,
+    PLAN_STATUS_QUEUED,
+    PLAN_STATUS_RUNNING,
+    Plan,
+)
+
+PLAN_FORMAT_VERSION = 1
+MAX_WAITING_PLANS = 4
+MAX_HELD_PLANS = 8
+JOB_PREFIX = "job/"
+REPLAN_PREFIX = "auto-"
+
+
+def plan_key(greenhouse_id: str, plan_id: str) -> str:
+    return f"plan/{greenhouse_id}/{plan_id}"
+
+
+def job_key(greenhouse_id: str, plan_id: str) -> str:
+    return f"{JOB_PREFIX}{greenhouse_id}/{plan_id}"
+
+
+def has_ended(plan: Plan) -> bool:
+    return plan.status not in (PLAN_STATUS_QUEUED, PLAN_STATUS_RUNNING)
+
+
+def failed(plan: Plan, reason: str) -> Plan:
+    ended = Plan()
+    ended.CopyFrom(plan)
+    ended.status, ended.failure = PLAN_STATUS_FAILED, reason
+    return ended
+
+
+class PlanBook:
+    def __init__(self, greenhouse_id: str, steering: Steering, store: Store, out: Outbox) -> None:
+        self._name = greenhouse_id
+        self._steering = steering
+        self._store = store
+        self._out = out
+
+    def get(self, plan_id: str) -> Plan | None:
+        return self._store.get(plan_key(self._name, plan_id), Plan)
+
+    def waiting_replans(self) -> list[str]:
+        return [name for name in self._steering.waiting_plan_ids if name.startswith(REPLAN_PREFIX)]
+
+    def queue(self, job: PlanJob) -> None:
+        plan, steering = job.plan, self._steering
+        plan.status, plan.format_version = PLAN_STATUS_QUEUED, PLAN_FORMAT_VERSION
+        self._store.put(job_key(self._name, plan.plan_id), job)
+        self._store.put(plan_key(self._name, plan.plan_id), plan)
+        steering.waiting_plan_ids.append(plan.plan_id)
+        steering.plan_ids.append(plan.plan_id)
+        for old in steering.plan_ids[:-MAX_HELD_PLANS]:
+            if old != steering.active_plan_id and old not in steering.waiting_plan_ids:
+                steering.plan_ids.remove(old)
+                self._store.delete(plan_key(self._name, old))
+
+    def update(self, plan: Plan) -> bool:
+        """Take a worker's progress or result. False if the search had already ended."""
+        if plan.plan_id not in self._steering.waiting_plan_ids:
+            return False
+        self._store.put(plan_key(self._name, plan.plan_id), plan)
+        if has_ended(plan):
+            self._steering.waiting_plan_ids.remove(plan.plan_id)
+            self._store.delete(job_key(self._name, plan.plan_id))
+            self._out.emit(PLANS, plan)
+        return True
+
+    def cancel(self, plan_id: str) -> None:
+        """A running search is asked to stop, and ends when its worker answers."""
+        key = job_key(self._name, plan_id)
+        job, plan = self._store.get(key, PlanJob), self.get(plan_id)
+        if job and plan and plan.status == PLAN_STATUS_RUNNING:
+            job.cancelled = True
+            self._store.put(key, job)
+        else:
+            self.drop(plan_id)
+
+    def drop(self, plan_id: str) -> None:
+        """End a search at once, without a schedule."""
+        if (plan := self.get(plan_id)) and not has_ended(plan):
+            plan.status = PLAN_STATUS_CANCELLED
+            self.update(plan)

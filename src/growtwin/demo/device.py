@@ -1,0 +1,99 @@
+"""A simulated greenhouse with its climate computer. It knows only the public topics."""
+
+import asyncio
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from growtwin.greenhouse.columns import (
+    ACTIONS,
+    CLIMATE,
+    DRIVERS,
+    OUTPUTS,
+    POSSIBLE_RANGES,
+    RESOURCES,
+)
+from growtwin.greenhouse.reference.model import ReferenceGreenhouse
+from growtwin.greenhouse.table import complete_drivers
+from growtwin.planning.rule import rule_actions
+from growtwin.service import kafka, topics
+from growtwin.service.hours import HOUR_S
+from growtwin.service.settings import Settings
+from growtwin.v1.greenhouse_pb2 import MODE_AUTONOMOUS, AppliedSetpoint, SensorReading
+from growtwin.v1.planner_pb2 import Setpoint
+
+# Standard deviations of an hourly mean: absolute for the air, and a share of the reading for PAR.
+_AIR_NOISE = (0.2, 1.5, 15.0)
+_PAR_NOISE_SHARE = 0.02
+_ACTION_COLUMNS = [DRIVERS.index(name) for name in ACTIONS]
+
+
+class GreenhouseDevice:
+    """Follows the setpoints that it is ordered to, and its own rule schedule in other hours."""
+
+    def __init__(self, greenhouse_id: str, weather: pd.DataFrame, seed: int) -> None:
+        self.greenhouse_id = greenhouse_id
+        self.hours_run = 0
+        self.applied: list[Setpoint] = []
+        self._times = weather.index
+        self._start_s = int(weather.index[0].timestamp())
+        own = complete_drivers(weather.join(rule_actions(weather)))
+        self._drivers = own.to_numpy(float, copy=True)
+        self._outputs = np.empty((len(weather), len(OUTPUTS)))
+        self._model = ReferenceGreenhouse()
+        self._state = self._model.initial_state()
+        self._random = np.random.default_rng(seed)
+        self._setpoints: dict[int, Setpoint] = {}
+        self._received = asyncio.Condition()
+
+    async def receive(self, setpoint: Setpoint) -> None:
+        hour = (setpoint.time.seconds - self._start_s) // HOUR_S
+        if setpoint.revision > self._setpoints.get(hour, Setpoint()).revision:
+            self._setpoints[hour] = setpoint
+            async with self._received:
+                self._received.notify_all()
+
+    async def wait_for_setpoints(self, hours: int) -> None:
+        """A real day gives the planner a day's time. A simulated one has to wait for it."""
+        async with self._received:
+            await self._received.wait_for(lambda: self.hours_run + hours - 1 in self._setpoints)
+
+    async def run(self, hours: int, producer: Any, settings: Settings) -> None:
+        span = range(self.hours_run, self.hours_run + hours)
+        for hour in span:
+            setpoint = self._setpoints.pop(hour, None)
+            if setpoint and setpoint.mode == MODE_AUTONOMOUS:
+                actions = [getattr(setpoint.actions, name) for name in ACTIONS]
+                self._drivers[hour, _ACTION_COLUMNS] = actions
+                self.applied.append(setpoint)
+        self._state, outputs = self._model.run(self._state, self._drivers[span, None])
+        self._outputs[span] = outputs[:, 0]
+        self.hours_run = span.stop
+        await asyncio.gather(
+            kafka.publish(producer, settings, topics.APPLIED_SETPOINTS, *map(self._applied, span)),
+            kafka.publish(producer, settings, topics.SENSOR_READINGS, *map(self._reading, span)),
+        )
+
+    def log(self) -> pd.DataFrame:
+        """The season table of what really happened, without the sensors' noise."""
+        values = np.hstack([self._drivers, self._outputs])
+        return pd.DataFrame(values, self._times, [*DRIVERS, *OUTPUTS]).iloc[: self.hours_run]
+
+    def _applied(self, hour: int) -> AppliedSetpoint:
+        actions = dict(zip(ACTIONS, self._drivers[hour, _ACTION_COLUMNS], strict=True))
+        return AppliedSetpoint(**self._heading(hour), actions=actions)
+
+    def _reading(self, hour: int) -> SensorReading:
+        true = dict(zip(OUTPUTS, self._outputs[hour], strict=True))
+        spreads = (*_AIR_NOISE, _PAR_NOISE_SHARE * true["par_umol_m2_s"])
+        climate = {
+            name: np.clip(self._random.normal(true[name], spread), *POSSIBLE_RANGES[name])
+            for name, spread in zip(CLIMATE, spreads, strict=True)
+        }
+        resources = {name: true[name] for name in RESOURCES}
+        return SensorReading(**self._heading(hour), climate=climate, resources=resources)
+
+    def _heading(self, hour: int) -> dict[str, Any]:
+        time = {"seconds": self._start_s + hour * HOUR_S}
+        return {"greenhouse_id": self.greenhouse_id, "time": time, "duration_s": HOUR_S}

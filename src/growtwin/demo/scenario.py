@@ -1,0 +1,86 @@
+"""The demo's greenhouses: where they stand, what weather they get, and how they are registered."""
+
+import re
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import UTC, date, datetime, timedelta
+from importlib.resources import files
+from pathlib import Path
+
+import pandas as pd
+
+from growtwin.errors import InputError
+from growtwin.service.conversions import DEFAULT_SEASON_DAYS
+from growtwin.v1.greenhouse_pb2 import MODE_AUTONOMOUS, Greenhouse, Replanning, Search
+from growtwin.v1.weather_pb2 import Site
+from growtwin.weather.read import TYPICAL_YEAR, read_weather, select_season
+from growtwin.weather.typical import normals_of
+
+# The planting date of the Autonomous Greenhouse Challenge, whose crop the models describe.
+_PLANTING = date(2019, 12, 16)
+_TMY3_FILES = {"sand-point": "703165TY.csv", "greensboro": "723170TYA.CSV"}
+_BLEISWIJK_DEG = {"latitude_deg": 52.03, "longitude_deg": 4.53}
+# Only new forecasts set off a re-plan, and each does a fixed amount of work, so runs repeat exactly.
+_REPLAN_INTERVAL_H = 366 * 24
+_SEASONS_PER_PLAN = 450
+
+
+@dataclass(frozen=True)
+class Scenario:
+    site: Site
+    greenhouse: Greenhouse
+    weather: pd.DataFrame  # What really happens, for as long as the demo runs.
+    source: str
+
+
+def default_weather_files() -> dict[str, Path]:
+    return {name: Path(str(files("pvlib") / "data" / file)) for name, file in _TMY3_FILES.items()}
+
+
+def name_of(path: Path, number: int) -> str:
+    return f"{number}-{re.sub(r'[^a-z0-9]+', '-', path.stem.lower())[:40]}"
+
+
+def load_scenario(
+    name: str, path: Path, timezone: str | None, start: date | None, days: int, seed: int
+) -> Scenario:
+    record = read_weather(path, timezone)
+    weather = select_season(record, start or _planting_date(record, days), days)
+    first = weather.index[0]
+    if weather.index[-1] > datetime.now(UTC):
+        raise InputError(f"{path}: the season from {first:%Y-%m-%d} has not happened yet")
+    if first.timestamp() <= 0 or first.timestamp() % 3600:
+        raise InputError(f"{path}: the services need whole hours of UTC after 1970, not {first}")
+    planting = {"seconds": int(first.timestamp())}
+    place = {key: record.attrs.get(key, default) for key, default in _BLEISWIJK_DEG.items()}
+    site = Site(site_id=name, start_time=planting, **place)
+    with suppress(InputError):  # Under a year of weather: the planner goes by the latitude.
+        site.MergeFrom(Site(normals=[asdict(month) for month in normals_of(record)]))
+    greenhouse = Greenhouse(
+        greenhouse_id=name,
+        site_id=name,
+        area_m2=96,
+        time_zone=_zone_name(first),
+        planting_time=planting,
+        season_days=max(days, DEFAULT_SEASON_DAYS),
+        mode=MODE_AUTONOMOUS,
+        replanning=Replanning(
+            interval_h=_REPLAN_INTERVAL_H, search=Search(seed=seed, max_seasons=_SEASONS_PER_PLAN)
+        ),
+    )
+    return Scenario(site, greenhouse, weather, path.name)
+
+
+def _planting_date(record: pd.DataFrame, days: int) -> date | None:
+    """The last 16 December that leaves enough weather. None is the record's first day."""
+    first, last = record.index[0].date(), record.index[-1].date()
+    if record.index[len(record) // 2].year == TYPICAL_YEAR and len(record) == 8760:
+        return _PLANTING
+    dates = (_PLANTING.replace(year=year) for year in range(last.year, first.year - 1, -1))
+    return next((day for day in dates if first <= day <= last - timedelta(days)), None)
+
+
+def _zone_name(time: pd.Timestamp) -> str:
+    """A fixed offset goes by its name under Etc, where the sign is reversed."""
+    offset_h = (time.utcoffset() or timedelta()) // timedelta(hours=1)
+    return getattr(time.tzinfo, "key", f"Etc/GMT{-offset_h:+d}")

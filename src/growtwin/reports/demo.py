@@ -1,0 +1,118 @@
+"""The demo's report: one HTML file with its plots inside."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+
+from growtwin.files.output import replacing
+from growtwin.greenhouse.economics import hourly_accounts, season_accounts
+
+ACCOUNT_ROWS = {
+    "fruit_kg_m2": "Yield, kg/m²",
+    "income_eur_m2": "Income, €/m²",
+    "heat_eur_m2": "Heat, €/m²",
+    "electricity_eur_m2": "Electricity, €/m²",
+    "co2_eur_m2": "CO2, €/m²",
+    "labour_eur_m2": "Labour, €/m²",
+    "profit_eur_m2": "Profit, €/m²",
+}
+_PLANNED, _RULE, _TWIN, _LAMPS = "#1b7837", "#878787", "#2166ac", "#fdb863"
+_CLOSE_UP_H = 5 * 24
+
+
+@dataclass(frozen=True)
+class Season:
+    name: str
+    weather_source: str
+    planned: pd.DataFrame  # The device's season table under the planner's setpoints.
+    rule: pd.DataFrame  # The same device and weather under the rule schedule.
+    twin: pd.DataFrame  # The live twin: harvest, and each climate's prediction, band and reading.
+    plans_followed: int
+    fallback_hours: int
+
+
+def write_report(
+    path: Path, seasons: Sequence[Season], field: Mapping[str, object] | None = None
+) -> None:
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+    templates.filters |= {"accounts": season_accounts, "image": _data_uri}
+    page = templates.get_template("demo.html").render(
+        seasons=seasons,
+        field=field,
+        rows=ACCOUNT_ROWS,
+        overview=_overview,
+        close_up=_close_up,
+    )
+    with replacing(path) as draft:
+        draft.write_text(page, "utf-8")
+
+
+def _overview(season: Season) -> Figure:
+    figure = Figure(figsize=(11, 6), layout="constrained")
+    (profit, harvest), (heating, lamps) = figure.subplots(2, 2, sharex=True)
+    for label, table, colour in (
+        ("rule", season.rule, _RULE),
+        ("planned", season.planned, _PLANNED),
+    ):
+        table, style = table.tz_localize(None), {"label": label, "color": colour}
+        profit.plot(table.index, hourly_accounts(table)["profit_eur_m2"].cumsum(), **style)
+        harvest.plot(table["fruit_kg_m2"], **style)
+        days = table.resample("D").mean()
+        heating.plot(days["air_temp_c"], **style)
+        lamps.plot(24 * days["lamps"], **style)
+    twin = season.twin["fruit_kg_m2"].tz_localize(None)
+    harvest.plot(twin, "--", label="the twin's estimate", color=_TWIN)
+    _finish(profit, "Profit so far, €/m²")
+    _finish(harvest, "Harvest so far, kg/m²")
+    _finish(heating, "Daily mean air temperature, °C")
+    _finish(lamps, "Lamp hours a day")
+    return figure
+
+
+def _close_up(season: Season) -> Figure:
+    first = max(len(season.planned) // 48 * 24 - _CLOSE_UP_H, 0)
+    device, twin = (
+        table.iloc[first : first + _CLOSE_UP_H].tz_localize(None)
+        for table in (season.planned, season.twin)
+    )
+    figure = Figure(figsize=(11, 6), layout="constrained")
+    panels = (
+        ("air_temp_c", "temp_setpoint_c", "Air temperature, °C"),
+        ("air_co2_ppm", "co2_setpoint_ppm", "CO2, ppm"),
+        ("air_rh_pct", None, "Relative humidity, %"),
+    )
+    for axes, (name, setpoint, title) in zip(figure.subplots(3, sharex=True), panels, strict=True):
+        lit = {"transform": axes.get_xaxis_transform(), "step": "mid", "linewidth": 0}
+        axes.fill_between(
+            device.index, device["lamps"], color=_LAMPS, alpha=0.25, label="lamps", **lit
+        )
+        band = twin[f"{name}_low"], twin[f"{name}_high"]
+        axes.fill_between(twin.index, *band, color=_TWIN, alpha=0.2, linewidth=0)
+        axes.plot(twin[name], color=_TWIN, linewidth=1, label="twin, with 90 % band")
+        axes.plot(twin[f"{name}_measured"], "k.", markersize=3, label="sensor")
+        if setpoint:
+            axes.step(device.index, device[setpoint], where="mid", color=_PLANNED, label="setpoint")
+        _finish(axes, title)
+    return figure
+
+
+def _finish(axes: Axes, title: str) -> None:
+    axes.set_title(title, loc="left", fontsize=11)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=4, frameon=False, fontsize=9)
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator(), show_offset=False))
+
+
+def _data_uri(figure: Figure) -> str:
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=110)
+    return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
