@@ -44,6 +44,12 @@ _Kill = Annotated[float, typer.Option(help="Time to kill one weed.", rich_help_p
 _Stay = Annotated[float, typer.Option(help="Longest stay in a cell.", rich_help_panel=_WORLD)]
 
 
+def _parameters(context: typer.Context) -> Parameters:
+    """From those of a command's options that bear a parameter's name."""
+    names = context.params.keys() & asdict(_REFERENCE).keys()
+    return Parameters(**{name: context.params[name] for name in names})
+
+
 def _layout(
     field: Path | None, acres: float | None, rows: int | None, row_length_m: float | None
 ) -> "Layout":
@@ -68,6 +74,7 @@ def _layout(
 
 @app.command()
 def simulate(
+    context: typer.Context,
     robots: Annotated[int, typer.Option(help="The size of the fleet.")] = 15,
     seed_bank: _SeedBank = TYPICAL_SEEDS_PER_CELL,
     planner: _Planner = "default",
@@ -88,6 +95,12 @@ def simulate(
     speed_m_s: _Speed = _REFERENCE.speed_m_s,
     kill_s: _Kill = _REFERENCE.kill_s,
     max_stay_s: _Stay = _REFERENCE.max_stay_s,
+    sight_rows: Annotated[
+        int, typer.Option(help="Seen on each side.", rich_help_panel=_WORLD)
+    ] = _REFERENCE.sight_rows,
+    discount_per_hour: Annotated[
+        float, typer.Option(help="For Gittins and EVaR.", rich_help_panel=_WORLD)
+    ] = _REFERENCE.discount_per_hour,
     height_from_clearing: Annotated[
         bool,
         typer.Option(
@@ -107,14 +120,7 @@ def simulate(
         seeds_per_cell=seed_bank,
         days=days,
         layout=_layout(field, acres, rows, row_length_m),
-        parameters=Parameters(
-            growth_in_day=growth_in_day,
-            head_start_days=head_start_days,
-            escape_height_in=escape_height_in,
-            speed_m_s=speed_m_s,
-            kill_s=kill_s,
-            max_stay_s=max_stay_s,
-        ),
+        parameters=_parameters(context),
         pace_days=pace_days,
         strip=strip,
         dropout_day=dropout_day,
@@ -134,6 +140,7 @@ def simulate(
 
 @app.command()
 def size(
+    context: typer.Context,
     max_height_in: Annotated[
         float | None, typer.Option(help="Keep weeds under this. Default: the escape height.")
     ] = None,
@@ -163,14 +170,7 @@ def size(
         seeds_per_cell=seed_bank,
         days=days,
         layout=_layout(field, acres, rows, row_length_m),
-        parameters=Parameters(
-            growth_in_day=growth_in_day,
-            head_start_days=head_start_days,
-            escape_height_in=escape_height_in,
-            speed_m_s=speed_m_s,
-            kill_s=kill_s,
-            max_stay_s=max_stay_s,
-        ),
+        parameters=_parameters(context),
         availability=availability,
     )
     height_in = escape_height_in if max_height_in is None else max_height_in

@@ -46,7 +46,7 @@ async def run_field(
     scenario, layout, end_s = _SCENARIO, _SCENARIO.layout, _SCENARIO.days * DAY_S
     # The same field offline, to compare with. It also compiles the world before the clock starts.
     offline = await asyncio.to_thread(simulate, scenario, "default", seed)
-    world = World(layout, scenario.parameters, offline.bank, seed)
+    world = World(layout, scenario.parameters, offline.bank, seed, horizon_s=end_s)
     settings = pb.Field(
         field_id=f"demo-{time.strftime('%m%d-%H%M%S')}",
         grid=pb.Grid(row_count=layout.row_count, row_length_m=layout.length_m[0]),
@@ -98,14 +98,14 @@ async def _show_progress(field: FastField, end_s: float, show: Callable[[float],
 def _figures(
     field: FastField, stopped_s: float, state: pb.FieldState, stints: list[Stint], offline: Trial
 ) -> dict[str, float | int | str | None]:
-    history = field.world.history(stopped_s)
+    history = field.world.history()
     escaped = field.world.heights_in(stopped_s) >= field.parameters.escape_height_in
     by_row = sorted(stints, key=lambda stint: (stint.row, stint.from_s))
     overlaps = [b for a, b in pairwise(by_row) if a.row == b.row and b.from_s < a.until_s]
     return {
         "field_id": field.field_id,
         "robots": _SCENARIO.robots,
-        "days": stopped_s / DAY_S,
+        "days": _SCENARIO.days,
         "rows_finished": state.finished_row_count,
         "coverage": state.coverage,
         "lease_expiries": state.lease_expiry_count,
@@ -123,9 +123,9 @@ def _rescue(broken: Stint | None, stints: list[Stint]) -> dict[str, float | int 
     later = (s for s in stints if broken and s.row == broken.row and s.from_s > broken.from_s)
     rescue = next(later, None)
     return {
-        "failed_robot": broken and broken.robot_id,
-        "failed_row": broken and broken.row,
-        "cells_done_before_failure": broken and broken.cells_done,
-        "taken_over_by": rescue and rescue.robot_id,
-        "cells_taken_over": rescue and rescue.cells_given,
+        "failed_robot": broken.robot_id if broken else None,
+        "failed_row": broken.row if broken else None,
+        "cells_done_before_failure": broken.cells_done if broken else None,
+        "taken_over_by": rescue.robot_id if rescue else None,
+        "cells_taken_over": rescue.cells_given if rescue else None,
     }

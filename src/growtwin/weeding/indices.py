@@ -54,9 +54,9 @@ def rows_revealed(known: NDArray, leased: NDArray, sight: int) -> NDArray:
     for row in np.flatnonzero(leased):
         hidden[max(0, row - sight) : row + sight + 1] = False
     revealed = np.zeros(len(known))
-    for row in np.flatnonzero(hidden):
+    for row in range(len(known)):
         for other in range(max(0, row - sight), min(len(known), row + sight + 1)):
-            revealed[other] += 1
+            revealed[other] += hidden[row]
     return revealed
 
 

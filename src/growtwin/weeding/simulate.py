@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from growtwin.errors import InputError
 from growtwin.weeding import planners
 from growtwin.weeding.beliefs import Beliefs
 from growtwin.weeding.layout import Layout, Place, grid
@@ -15,7 +16,7 @@ from growtwin.weeding.seed_bank import seed_bank, weedy_strip
 from growtwin.weeding.world import World
 
 MAX_DAYS = 366
-_CURVE_SAMPLES = 97
+_MAX_JOBS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Scenario:
         check_range("the day of the dropout", self.dropout_day or 0, 0, MAX_DAYS)
         check_range("availability", self.availability, 0.01, 1)
         check_range("noise", self.noise, 0, 1)
+        row_s = self.layout.length_m.mean() / self.parameters.speed_m_s
+        if self.robots * self.days * DAY_S / row_s > _MAX_JOBS:
+            raise InputError(
+                f"the robots could drive over {_MAX_JOBS:,} rows in this trial; make it shorter"
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +84,12 @@ def simulate(scenario: Scenario, planner: str = "default", seed: int = 0) -> Tri
     bank = seed_bank(layout, scenario.seeds_per_cell, seed)
     if scenario.strip:
         bank = weedy_strip(layout, bank)
-    world = World(
-        layout, parameters, bank, seed, height_from_clearing=scenario.height_from_clearing
-    )
+    end_s, variant = scenario.days * DAY_S, scenario.height_from_clearing
+    world = World(layout, parameters, bank, seed, horizon_s=end_s, height_from_clearing=variant)
     fleet = _Fleet(scenario, planners.resolve(planner), world, seed)
     fleet.work()
 
-    end_s = scenario.days * DAY_S
-    heights_in, history = world.heights_in(end_s), world.history(end_s, _CURVE_SAMPLES)
+    heights_in, history = world.heights_in(end_s), world.history()
     return Trial(
         j=float(heights_in.sum()) / scenario.robots,
         peak_height_in=history.peak_in,

@@ -16,6 +16,7 @@ from growtwin.weeding.layout import Layout
 from growtwin.weeding.parameters import Parameters
 from growtwin.weeding.readings import READING
 
+_CURVE_SAMPLES = 97
 _CELL = np.dtype(
     [
         ("key", "u8"),  # of the cell's stream of draws
@@ -41,7 +42,7 @@ class _Laws(NamedTuple):
 
 
 class Heights(NamedTuple):
-    """How tall the weeds were between time 0 and some end."""
+    """How tall the weeds were from time 0 to the horizon."""
 
     peak_in: float
     mean_in: float
@@ -49,7 +50,7 @@ class Heights(NamedTuple):
 
 
 class World:
-    """The true state of one field. Time 0 is when the robots start."""
+    """The true state of one field. Its history runs from 0, when robots start, to the horizon."""
 
     def __init__(
         self,
@@ -58,6 +59,7 @@ class World:
         bank: NDArray[np.int64],
         seed: int,
         *,
+        horizon_s: float,
         height_from_clearing: bool = False,
     ) -> None:
         self._layout = layout
@@ -75,6 +77,8 @@ class World:
         _sow(self._cells, seed_bits(seed), -parameters.head_start_s, self._laws)
         self._stands = np.empty(4 * layout.cell_count, _STAND)
         self._stand_count = 0
+        self._horizon_s = horizon_s
+        self._summed = Heights(0.0, 0.0, np.zeros(_CURVE_SAMPLES))
 
     def weed(
         self, row: int, route: NDArray[np.int64], start_s: float, end_s: float = math.inf
@@ -84,7 +88,8 @@ class World:
         Returns the readings, and the time when the robot leaves the last cell.
         """
         if self._stand_count + len(route) > len(self._stands):
-            self._stands = np.concatenate((self._stands, np.empty_like(self._stands)))
+            self._summed = self._summed_with(self._stands[: self._stand_count])
+            self._stand_count = 0
         layout = self._layout
         step_s = layout.length_m[row] / layout.row_cells[row] / self._parameters.speed_m_s
         readings = np.empty(len(route), READING)
@@ -116,14 +121,19 @@ class World:
         """Each cell's tallest weed, at a time after the last clearing."""
         return self._laws.growth_in_s * np.maximum(0, now_s - self._cells["oldest_s"])
 
-    def history(self, end_s: float, samples: int = 2) -> Heights:
+    def history(self) -> Heights:
         standing = np.empty(len(self._cells), _STAND)
         standing["from_s"], standing["until_s"] = self._cells["oldest_s"], np.inf
-        stands = np.concatenate((self._stands[: self._stand_count], standing))
-        oldest_s, area_s2, total_s = _sum_ages(stands, end_s, samples)
-        growth = self._laws.growth_in_s
-        mean_in = growth * area_s2 / (end_s * len(self._cells))
-        return Heights(growth * oldest_s, mean_in, growth * total_s)
+        return self._summed_with(np.concatenate((self._stands[: self._stand_count], standing)))
+
+    def _summed_with(self, stands: NDArray[np.void]) -> Heights:
+        oldest_s, area_s2, total_s = _sum_ages(stands, self._horizon_s, _CURVE_SAMPLES)
+        growth, summed = self._laws.growth_in_s, self._summed
+        return Heights(
+            peak_in=max(summed.peak_in, growth * oldest_s),
+            mean_in=summed.mean_in + growth * area_s2 / (self._horizon_s * len(self._cells)),
+            total_in=summed.total_in + growth * total_s,
+        )
 
 
 @njit(cache=True, inline="always")

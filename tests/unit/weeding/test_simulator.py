@@ -35,7 +35,7 @@ def test_a_sparse_bank_is_the_typical_one_rescaled():
 
 
 def test_first_weed_emerges_at_the_known_time():
-    world = World(grid(), Parameters(), seed_bank(grid(), 1080, seed=1), seed=1)
+    world = World(grid(), Parameters(), seed_bank(grid(), 1080, seed=1), seed=1, horizon_s=DAY_S)
     assert world.heights_in(0)[0] * DAY_S == pytest.approx(13025.8707, abs=1e-4)
 
 
@@ -70,9 +70,21 @@ def test_the_curve_agrees_with_shorter_trials():
         assert curve[round(share * (len(curve) - 1))] == pytest.approx(shorter.j)
 
 
+def test_a_long_trials_measures_cover_all_of_it():
+    trial = simulate(Scenario(8, days=14), "round-robin")
+    mean_of_curve_in = np.trapezoid(trial.j_over_time, dx=1 / 96) * 8 / 7225
+    assert trial.mean_height_in == pytest.approx(mean_of_curve_in, rel=0.002)
+    assert trial.peak_height_in == simulate(Scenario(8, days=2), "round-robin").peak_height_in
+
+
+def test_an_endless_trial_is_refused():
+    with pytest.raises(InputError, match="make it shorter"):
+        Scenario(1, days=300, layout=grid(1, 0.1))
+
+
 def test_an_escaped_cell_is_never_cleared_and_costs_no_stay():
     layout, parameters = grid(1, 7.5), Parameters(head_start_days=6)
-    world = World(layout, parameters, np.full(10, 5000), seed=0)
+    world = World(layout, parameters, np.full(10, 5000), seed=0, horizon_s=DAY_S)
     readings, finish_s = world.weed(0, layout.route(0, 0), 0.0)
     assert not readings["cleared"].any()
     assert finish_s == pytest.approx(7.5 / parameters.speed_m_s)
@@ -172,8 +184,10 @@ def test_command_prints_one_trial(growtwin, tmp_path):
 
 
 def test_command_sizes_a_fleet(growtwin):
-    result = growtwin("weed", "size", "--acres", 2, "--days", 8, "--trials", 1, "--json")
-    assert json.loads(result.stdout)["robots"] == 6
+    # Twice the field, with stays a third as long: 7.1 robot-days a pass, and four days to do it.
+    options = "--acres 2 --max-stay-s 40 --days 8 --trials 1 --json"
+    fleet = json.loads(growtwin("weed", "size", *options.split()).stdout)
+    assert (fleet["robots"], round(fleet["pass_robot_days"], 1)) == (2, 7.1)
 
 
 def test_command_refuses_an_unknown_planner(growtwin):
