@@ -12,7 +12,7 @@ from growtwin.greenhouse.table import complete_drivers
 from growtwin.planning.planners import plan
 from growtwin.planning.problem import Problem
 
-_SEASONS = {"best": 1000, "ega": 1500}
+_SEASONS = {"best": 800, "ega": 1000}
 _NEIGHBOURS = 5
 # How far a neighbour strays from its plan, week by week.
 _SPREADS = {"temp_setpoint_c": 2.0, "co2_setpoint_ppm": 100.0, "lamps": 0.2}

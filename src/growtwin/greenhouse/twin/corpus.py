@@ -1,6 +1,6 @@
-"""The seasons that the bundled twin learns from, made by the reference greenhouse."""
+"""The seasons that the bundled twin learns from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,9 @@ from growtwin.greenhouse.twin.training import Runs
 
 SEASON_H = 184 * 24
 YEAR_H = 366 * 24
+# The reference greenhouse prunes evenly, where Wageningen's runs and growers prune in rounds.
+_LAI_TRUST = 0.15
+_TRUSS_H = 7 * 24 + 1
 
 
 def replayed(seasons: Sequence[Floats]) -> Runs:
@@ -25,7 +28,7 @@ def replayed(seasons: Sequence[Floats]) -> Runs:
     for run, season in enumerate(seasons):
         outputs[:, run] = reference.run(reference.initial_state(), season[:, None])[1][:, 0].T
     contiguous = torch.from_numpy(np.ascontiguousarray(drivers))
-    return Runs(contiguous, torch.from_numpy(outputs), torch.ones(len(seasons)))
+    return Runs.alike(contiguous, torch.from_numpy(outputs)).trusting({"lai": _LAI_TRUST})
 
 
 def varied_runs(
@@ -36,7 +39,27 @@ def varied_runs(
     return replayed([season.astype(np.float32) for season in seasons])
 
 
-def runs_in_weather(table: pd.DataFrame, count: int, rng: np.random.Generator) -> Runs:
-    """Random strategies in one table's weather."""
-    weather = table[list(WEATHER)].to_numpy()
-    return replayed([with_strategy(weather, rng) for _ in range(count)])
+def recorded_runs(tables: Iterable[pd.DataFrame]) -> Runs:
+    """Wageningen's runs, with the steps of whole trusses averaged out.
+
+    A twin that learnt on which days the steps fall would offer them to a planner to aim at.
+    """
+    stepped = ["fruit_kg_m2", "plant_load_per_m2"]
+    return Runs.of(
+        table.assign(**table[stepped].rolling(_TRUSS_H, center=True).mean().to_dict("series"))
+        for table in tables
+    )
+
+
+def planning_weathers(
+    years: Sequence[pd.DataFrame], challenge: pd.DataFrame, count: int, rng: np.random.Generator
+) -> list[pd.DataFrame]:
+    """Seasons of weather to plan for: random ones, and the challenge's for one in eight."""
+    return [
+        challenge[list(WEATHER)]
+        if index % 8 == 0
+        else pd.DataFrame(
+            random_weather(years, len(challenge), rng), challenge.index, list(WEATHER)
+        )
+        for index in range(count)
+    ]

@@ -14,9 +14,8 @@ from growtwin.greenhouse.columns import DRIVERS, OUTPUTS
 from growtwin.greenhouse.twin import graph, layout
 from growtwin.greenhouse.twin.manifest import (
     FILES,
+    GRAPH_FILES,
     MANIFEST_FILE,
-    SEASON_FILE,
-    STEP_FILE,
     WEIGHTS_FILE,
     Manifest,
     Variable,
@@ -62,11 +61,10 @@ def save_model(
     check_destination(folder)
     weights, arrays = io.BytesIO(), dict[str, Any](network.arrays())
     np.savez(weights, **arrays)
-    contents = {
-        STEP_FILE: graph.step_graph(network),
-        SEASON_FILE: graph.season_graph(network),
-        WEIGHTS_FILE: weights.getvalue(),
-    }
+    contents = {WEIGHTS_FILE: weights.getvalue()}
+    for detailed, (step_file, season_file) in GRAPH_FILES.items():
+        contents[step_file] = graph.step_graph(network, detailed)
+        contents[season_file] = graph.season_graph(network, detailed)
     manifest = Manifest(
         format_version=1,
         drivers=tuple(_variable(name, ranges) for name in DRIVERS),

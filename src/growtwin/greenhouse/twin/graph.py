@@ -24,17 +24,17 @@ _WIDTHS = [len(group) for group in layout.GROUPS.values()]
 _GATE_ORDER = [0, 3, 1, 2]
 
 
-def step_graph(network: TwinNetwork) -> bytes:
+def step_graph(network: TwinNetwork, detailed: bool) -> bytes:
     """(state, drivers) to (next_state, outputs), each shaped (count, columns)."""
     graph = Graph("step")
     responses = {name: _response(graph, name, ints(1)) for name in layout.MEMORIES}
     ops = _HourBackend(graph, network, responses, _split_state(graph))
-    outputs = ops.run(graph.op("Unsqueeze", "drivers", ints(0)))
+    outputs = ops.run(graph.op("Unsqueeze", "drivers", ints(0)), detailed)
     graph.op("Squeeze", outputs, ints(0), names=["outputs"])
     return _finish(graph, ops.states.values(), ("count",))
 
 
-def season_graph(network: TwinNetwork) -> bytes:
+def season_graph(network: TwinNetwork, detailed: bool) -> bytes:
     """The same for (blocks, hours, count, columns), where a block is whole days of the crop."""
     graph, body = Graph("season"), Graph("block")
     hours = graph.op("Shape", "drivers", start=1, end=2)
@@ -42,7 +42,7 @@ def season_graph(network: TwinNetwork) -> bytes:
     before = [Signal(body, f"first.{name}") for name in layout.GROUPS]
     drivers = Signal(body, "block_drivers")
     ops = _DaysBackend(body, network, responses, before)
-    outputs = ops.run(drivers)
+    outputs = ops.run(drivers, detailed)
     after = [
         body.op("Identity", state) if state in before else state for state in ops.states.values()
     ]
@@ -102,12 +102,18 @@ class _Backend:
         self._network, self._responses = network, responses
         self.states = dict(zip(layout.GROUPS, states, strict=True))
 
-    def run(self, drivers: Signal) -> Signal:
+    def run(self, drivers: Signal, detailed: bool) -> Signal:
         """From (hours, count, 12) to (hours, count, 11). Leaves the new state in `states`."""
-        self._shape = self._op("Concat", ints(-1), self._op("Shape", drivers, end=2), axis=0)
+        block = self._op("Shape", drivers, end=2)
+        self._shape = self._op("Concat", ints(-1), block, axis=0)
         self._hours_and_one = self._op("Concat", self._op("Shape", drivers, end=1), ints(1), axis=0)
-        columns = self._unstack(self._op("Transpose", drivers, perm=[2, 0, 1]), len(DRIVERS))
-        return self._op("Transpose", self._stack(equations.cascade(self, columns)), perm=[1, 2, 0])
+        # A product with the identity transposes faster than the Transpose operator does.
+        rows = self._op("Flatten", drivers, axis=2)
+        columns = self._op("Gemm", np.eye(len(DRIVERS)), rows, transB=1)
+        signals = self._unstack(self._op("Reshape", columns, self._shape), len(DRIVERS))
+        columns = self._op("Flatten", self._stack(equations.cascade(self, signals, detailed)))
+        rows = self._op("Gemm", columns, np.eye(len(OUTPUTS)), transA=1)
+        return self._op("Reshape", rows, self._op("Concat", block, ints(-1), axis=0))
 
     def net(self, name: str, *inputs: Signal) -> Sequence[Signal]:
         shares = self._op("Reshape", self._layers(name, self._stack(inputs)), self._shape)
@@ -147,6 +153,9 @@ class _Backend:
 
     def minimum(self, first: Signal, second: Signal) -> Signal:
         return self._op("Min", first, second)
+
+    def floor(self, value: Signal) -> Signal:
+        return self._op("Floor", value)
 
     def tanh(self, value: Signal) -> Signal:
         return self._op("Tanh", value)

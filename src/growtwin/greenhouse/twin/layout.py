@@ -15,15 +15,28 @@ class Net(NamedTuple):
     inputs: int
     hidden: tuple[int, ...]
     outputs: dict[str, tuple[float, float]]
+    # Zero means that the inputs' scales are taken from the data.
+    input_spread: float = 0.0
 
 
 # The crop's slow state is an LSTM that takes these means at the end of each day.
-CELLS = 16
-DAY_MEANS = ("supply", "warmth", "strain_1", "strain_2", "lit", "water", "stems", "age")
+CELLS = 20
+# Each has a typical value and spread.
+DAY_MEANS = {
+    "supply": (1.2e-3, 8e-4),
+    "warmth": (14.0, 4.0),
+    "strain_1": (0.5, 0.25),
+    "strain_2": (0.5, 0.25),
+    "lit": (14.0, 5.0),
+    "water": (1.0, 0.4),
+    "stems": (4.0, 1.5),
+    "age": (2000.0, 1200.0),
+    "temp_sum": (28_000.0, 12_000.0),
+}
 
 NETS = {
     "climate.energy": Net(
-        inputs=16,
+        inputs=19,
         hidden=(24,),
         outputs={
             "loss_w_m2_k": (1.0, 30.0),
@@ -35,14 +48,24 @@ NETS = {
         },
     ),
     "climate.air": Net(
-        inputs=24,
-        hidden=(32, 24),
+        inputs=27,
+        hidden=(32, 16),
         outputs={
             "temp_offset_c": (-15.0, 15.0),
             "rh_pct": (0.0, 100.0),
             "undosed_ppm": (100.0, 1500.0),
             "dosing_per_ppm": (0.0, 0.012),
             "dosed_ppm": (0.0, 1200.0),
+        },
+    ),
+    "detail.air": Net(
+        inputs=38,
+        hidden=(96, 64),
+        outputs={
+            "temp_c": (-15.0, 15.0),
+            "rh_pct": (-60.0, 60.0),
+            "co2_ppm": (-400.0, 400.0),
+            "par_factor": (0.7, 1.3),
         },
     ),
     "growth.leaves": Net(
@@ -52,7 +75,8 @@ NETS = {
     ),
     "production.plan": Net(
         inputs=CELLS,
-        hidden=(32,),
+        input_spread=0.5,
+        hidden=(48,),
         outputs={
             "interception": (0.0, 1.0),
             "respiration_kg_m2_c_h": (0.0, 3e-5),
@@ -73,13 +97,16 @@ MEMORIES = {
         "last_co2_setpoint": LAST,
         "last_lamps": LAST,
         "last_radiation": LAST,
-        "radiation_day": 24.0,
+        "light_day": 24.0,
         "outside_temp_hours": 6.0,
-        "irrigation_hours": 12.0,
+        "light_weeks": 360.0,
+        "irrigation_weeks": 300.0,
+        "irrigation_hours": 16.0,
         "irrigation_days": 48.0,
     },
     "climate.mass": {"last_target": LAST, "target_hours": 4.0, "last_airing": LAST},
-    "production.growth": {"net_growth": TOTAL, "growth_months": 1200.0, "temp_sum": TOTAL},
+    "growth.development": {"temp_sum": TOTAL},
+    "production.growth": {"net_growth": TOTAL, "growth_months": 1200.0},
     "production.harvest": {"fruit": TOTAL},
 }
 # These are read after the hour's input, and the others before it.
@@ -97,9 +124,13 @@ _AT_PLANTING = {
     "outside_temp_hours": 8.0,
     "irrigation_hours": 1.0,
     "irrigation_days": 1.0,
+    "irrigation_weeks": 1.0,
+    "light_weeks": 200.0,
     "last_target": 19.0,
     "target_hours": 19.0,
     "last_airing": 0.5,
+    # Far from any later state, so that the first day is not mistaken for another.
+    **{name: (-1.0) ** index for index, name in enumerate(GROUPS["hidden"])},
 }
 
 # Positive constants that training may scale, at the values from which it starts.
@@ -107,22 +138,19 @@ CONSTANTS = {
     "climate.lamp_par_umol_m2_s": 185.0,
     "climate.lamp_kw_m2": 0.12937,
     "climate.dosing_kg_m2_h": 0.0144,
-    "climate.cover_per_light": 1e-5,
-    "climate.cover_at_planting": 0.1,
-    "climate.slow_irrigation_weight": 0.05,
+    "climate.cover_per_light": 2e-5,
+    "climate.cover_at_planting": 0.2,
     "climate.energy_screen_below_c": 10.5,
-    "climate.energy_screen_below_w_m2": 240.0,
+    "climate.energy_screen_below_w_m2": 120.0,
     "climate.blackout_below_c": 12.5,
-    "climate.blackout_below_w_m2": 110.0,
-    "climate.thirst_in_the_dark": 0.02,
-    "climate.thirst_per_w_m2": 0.0003,
-    "climate.air_capacity_wh_m2_k": 5.0,
-    "climate.mass_capacity_wh_m2_k": 3.0,
+    "climate.blackout_below_w_m2": 60.0,
+    "climate.air_capacity_wh_m2_k": 10.0,
+    "climate.mass_capacity_wh_m2_k": 8.0,
     "growth.half_light_umol_m2_s": 1500.0,
-    "growth.half_co2_ppm": 300.0,
+    "growth.half_co2_ppm": 100.0,
 }
 # Lookup tables, by their lengths. The last entry holds for ever.
-TABLES = {"climate.regime": 170, "production.pruning": 256}
+TABLES = {"climate.regime": 170, "climate.clock": 24, "production.pruning": 256}
 
 
 def planting_state() -> NDArray[np.float32]:

@@ -12,10 +12,10 @@ from growtwin.greenhouse.columns import DRIVERS, OUTPUTS
 
 BUNDLED_FOLDER = Path(__file__).with_name("bundled")
 MANIFEST_FILE = "manifest.json"
-STEP_FILE = "step.onnx"
-SEASON_FILE = "season.onnx"
 WEIGHTS_FILE = "weights.npz"
-FILES = (STEP_FILE, SEASON_FILE, WEIGHTS_FILE)
+# The graphs for one step and for a season, by whether they hold the detail network.
+GRAPH_FILES = {True: ("step.onnx", "season.onnx"), False: ("lean_step.onnx", "lean_season.onnx")}
+FILES = (*GRAPH_FILES[True], *GRAPH_FILES[False], WEIGHTS_FILE)
 # The most days that one pass of the season's loop takes.
 MAX_BLOCK_DAYS = 4
 _MAX_FILE_BYTES = 16 * 2**20

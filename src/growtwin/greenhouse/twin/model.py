@@ -1,6 +1,8 @@
 """Runs a trained twin with ONNX Runtime."""
 
+import copy
 import hashlib
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +14,9 @@ from growtwin.greenhouse.columns import DRIVERS, OUTPUTS
 from growtwin.greenhouse.engine import Floats
 from growtwin.greenhouse.twin.manifest import (
     FILES,
+    GRAPH_FILES,
     MANIFEST_FILE,
     MAX_BLOCK_DAYS,
-    SEASON_FILE,
-    STEP_FILE,
     Manifest,
 )
 
@@ -40,10 +41,9 @@ class TwinModel:
 
     def __init__(self, manifest: Manifest) -> None:
         self.manifest = manifest
-        contents = {name: manifest.open(name).getvalue() for name in FILES}
-        self.digest = hashlib.sha256(b"".join(contents.values())).hexdigest()[:12]
-        self._step = _session(manifest, STEP_FILE, contents[STEP_FILE])
-        self._season = _session(manifest, SEASON_FILE, contents[SEASON_FILE])
+        self._files = {name: manifest.open(name).getvalue() for name in FILES}
+        self.digest = hashlib.sha256(b"".join(self._files.values())).hexdigest()[:12]
+        self._open_graphs(detailed=True)
         self._initial = np.float32([*manifest.initial_state.values(), *_AIR_AT_PLANTING, 0, 0, 0])
         ranges = [driver.trained_range or (-np.inf, np.inf) for driver in manifest.drivers]
         self._low, self._high = np.array(ranges, np.float32).T
@@ -56,6 +56,13 @@ class TwinModel:
     @property
     def folder(self) -> Path:
         return self.manifest.folder
+
+    @cached_property
+    def lean(self) -> "TwinModel":
+        """A faster twin for searches: the same states, crop and costs, and a rougher climate."""
+        lean = copy.copy(self)
+        lean._open_graphs(detailed=False)
+        return lean
 
     def initial_state(self, count: int = 1) -> Floats:
         return np.tile(self._initial, (count, 1))
@@ -91,6 +98,11 @@ class TwinModel:
         error = np.asarray(climate, np.float32)[:, :3] - state[:, _AIR]
         state[:, _CORRECTION] = np.where(np.isnan(error), state[:, _CORRECTION], error)
         return state
+
+    def _open_graphs(self, detailed: bool) -> None:
+        self._step, self._season = (
+            _session(self.manifest, name, self._files[name]) for name in GRAPH_FILES[detailed]
+        )
 
     def _advance(self, memories: Floats, drivers: Floats) -> tuple[Floats, Floats]:
         """Whole days of the crop go through the loop, and the hours around them step by step."""

@@ -1,6 +1,6 @@
 """The twin in torch: its weights, and the backend that makes its equations differentiable."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -19,15 +19,16 @@ _BLOCK_STEPS = 48
 
 
 class _Scaler(nn.Module):
-    """Brings inputs to a common scale, which the first rows ever seen decide."""
+    """Brings inputs to a common scale: a given one, or that of the first rows ever seen."""
 
     center: Tensor
     spread: Tensor
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, scales: Iterable[tuple[float, float]]) -> None:
         super().__init__()
-        self.register_buffer("center", torch.zeros(width))
-        self.register_buffer("spread", torch.zeros(width))
+        center, spread = torch.tensor(list(scales)).T.contiguous()
+        self.register_buffer("center", center.clone())
+        self.register_buffer("spread", spread.clone())
 
     def adapt(self, inputs: Tensor) -> None:
         if not self.spread.any():
@@ -71,7 +72,7 @@ class _Net(nn.Module):
         super().__init__()
         widths = (shape.inputs, *shape.hidden, len(shape.outputs))
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
-        self.scaler = _Scaler(shape.inputs)
+        self.scaler = _Scaler([(0.0, shape.input_spread)] * shape.inputs)
         low, high = torch.tensor(list(shape.outputs.values())).T[..., None]
         self._low, self._span = low, high - low
 
@@ -90,7 +91,7 @@ class _Net(nn.Module):
 class _Crop(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.scaler = _Scaler(len(layout.DAY_MEANS))
+        self.scaler = _Scaler(layout.DAY_MEANS.values())
         self.lstm = nn.LSTM(len(layout.DAY_MEANS), layout.CELLS)
         # A crop remembers for days to months, so the gates start out at such time scales.
         keep = torch.linspace(0.5, 4.5, layout.CELLS)
@@ -99,7 +100,6 @@ class _Crop(nn.Module):
 
     def forward(self, means: Tensor, hidden: Tensor, cells: Tensor) -> Tensor:
         """From means (inputs, count, days) to the hidden state before each day."""
-        self.scaler.adapt(means)
         scaled = (means.permute(2, 1, 0) - self.scaler.center) / self.scaler.spread
         first = hidden.T[None].contiguous()
         after, _ = self.lstm(scaled, (first, cells.T[None].contiguous()))
@@ -126,6 +126,7 @@ class TwinNetwork(nn.Module):
         )
         self.production = _Crop()
         self.register_buffer("initial_state", torch.from_numpy(layout.planting_state()))
+        self.forget_detail()
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "TwinNetwork":
@@ -144,6 +145,12 @@ class TwinNetwork(nn.Module):
         ops = TorchBackend(self, drivers.shape[1])
         outputs = equations.cascade(ops, drivers.permute(2, 1, 0).contiguous().unbind())
         return torch.stack(outputs).permute(2, 1, 0)
+
+    @torch.no_grad()
+    def forget_detail(self) -> None:
+        """Makes the detail network leave the climate as it is."""
+        for parameter in self.parameters_of("detail")[-2:]:
+            parameter.zero_()
 
     def value(self, name: str) -> Tensor:
         """A constant or table of layout.py."""
@@ -216,6 +223,9 @@ class TorchBackend:
 
     def minimum(self, first: Tensor, second: Tensor) -> Tensor:
         return first - (first - second).relu()
+
+    def floor(self, value: Tensor) -> Tensor:
+        return value.floor()
 
     def tanh(self, value: Tensor) -> Tensor:
         return value.tanh()

@@ -1,41 +1,50 @@
 """Gradient descent on free runs. Training from nothing and fitting to a log both use it."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn.functional import huber_loss, pad
 
-from growtwin.greenhouse.columns import CROP, DRIVERS, OUTPUTS
+from growtwin.greenhouse.columns import CLIMATE, CROP, DRIVERS, OUTPUTS
 from growtwin.greenhouse.twin import equations
 from growtwin.greenhouse.twin.network import TorchBackend, TwinNetwork
 
 _HOURLY = tuple(name for name in OUTPUTS if name not in CROP)
 _HOURLY_ROWS = [OUTPUTS.index(name) for name in _HOURLY]
 _CROP_ROWS = slice(OUTPUTS.index(CROP[0]), OUTPUTS.index(CROP[-1]) + 1)
+# Costs and ripening are sums, in which a small bias outweighs much noise.
+_SUMMED = [_HOURLY.index(name) for name in ("air_temp_c", "heat_kwh_m2", "co2_kg_m2")]
 # Errors that count as equally bad. Those of resources are hourly; sums count besides.
 _TOLERANCES = {
     "air_temp_c": 0.5,
-    "air_rh_pct": 1.8,
-    "air_co2_ppm": 30.0,
+    "air_rh_pct": 1.2,
+    "air_co2_ppm": 22.0,
     "par_umol_m2_s": 20.0,
     "heat_kwh_m2": 0.012,
     "electricity_kwh_m2": 0.005,
     "co2_kg_m2": 0.0015,
-    "lai": 0.3,
-    "plant_load_per_m2": 30.0,
+    "lai": 0.2,
+    "plant_load_per_m2": 20.0,
     "net_growth_kg_m2": 0.06,
     "fruit_kg_m2": 0.2,
 }
-_GROWTH_TOLERANCE_KG_M2_H = 2e-4
+# An error in the rate of growth counts as if it had lasted this long.
+_GROWTH_HOURS = 300
 _WINDOW_H = 48
 _WINDOWS = 64
 _SEASONS = 6
+_DETAIL_SAMPLE = 1_500_000
+_DETAIL_HOURS = 1024
 _DAILY_SEASONS = 32
 _STEPS_PER_REFRESH = 10_000
 _STEPS_PER_LONGER_RUN = 8
@@ -48,10 +57,17 @@ class Runs:
     drivers: Tensor
     outputs: Tensor
     weights: Tensor
+    # How much errors count, shaped (output, run).
+    trust: Tensor
+
+    @classmethod
+    def alike(cls, drivers: Tensor, outputs: Tensor) -> "Runs":
+        """Runs that are drawn and trusted equally."""
+        return cls(drivers, outputs, torch.ones(drivers.shape[1]), torch.ones(outputs.shape[:2]))
 
     @classmethod
     def of(cls, tables: Iterable[pd.DataFrame]) -> "Runs":
-        """From tables with complete drivers. Short ones are padded with hours that teach nothing."""
+        """From tables with complete drivers. Short ones are padded with unknown hours."""
         arrays = [t.reindex(columns=[*DRIVERS, *OUTPUTS]).to_numpy(np.float32).T for t in tables]
         hours = max(_WINDOW_H, *(array.shape[1] for array in arrays))
         values = np.full((len(DRIVERS) + len(OUTPUTS), len(arrays), hours), np.nan, np.float32)
@@ -59,7 +75,7 @@ class Runs:
             values[: len(DRIVERS), run] = array[: len(DRIVERS), -1:]
             values[:, run, : array.shape[1]] = array
         drivers, outputs = torch.from_numpy(values).split([len(DRIVERS), len(OUTPUTS)])
-        return cls(drivers, outputs, torch.ones(len(arrays)))
+        return cls.alike(drivers, outputs)
 
     @classmethod
     def joined(cls, *parts: tuple["Runs", float]) -> "Runs":
@@ -71,10 +87,22 @@ class Runs:
             drivers.append(pad(runs.drivers, missing, "replicate"))
             outputs.append(pad(runs.outputs, missing, value=math.nan))
         weights = [runs.weights * share / runs.weights.sum() for runs, share in parts]
-        return cls(torch.cat(drivers, dim=1), torch.cat(outputs, dim=1), torch.cat(weights))
+        trust = torch.cat([runs.trust for runs, _ in parts], dim=1)
+        return cls(torch.cat(drivers, dim=1), torch.cat(outputs, dim=1), torch.cat(weights), trust)
 
-    def knows(self, *names: str) -> bool:
-        return any(bool(self.outputs[OUTPUTS.index(name)].isfinite().any()) for name in names)
+    def reweighted(self, *parts: tuple[int, float]) -> "Runs":
+        """The same runs, with each stretch of so many of them drawn with the given share."""
+        weights = [torch.full((count,), share / count) for count, share in parts]
+        return replace(self, weights=torch.cat(weights))
+
+    def trusting(self, trust: Mapping[str, float]) -> "Runs":
+        """The same runs, with the errors of these outputs counting by the given factors."""
+        factors = torch.tensor([trust.get(name, 1.0) for name in OUTPUTS])
+        return replace(self, trust=self.trust * factors[:, None])
+
+    def tolerances(self) -> Tensor:
+        """The size of an error that counts as one, shaped (output, run, 1)."""
+        return (torch.tensor([*map(_TOLERANCES.get, OUTPUTS)])[:, None] / self.trust)[..., None]
 
     def ranges(self) -> dict[str, tuple[float, float]]:
         """The span of each driver, rounded outwards."""
@@ -92,6 +120,53 @@ class Effort:
     anchor: float = 0.0
 
 
+Trainer = Callable[[TwinNetwork, Runs, Effort, Callable[[], None]], None]
+
+
+class Stage(NamedTuple):
+    train: Trainer
+    runs: Runs
+    effort: Effort
+
+
+def run_stages(network: TwinNetwork, stages: Sequence[Stage], on_step: Callable[[], None]) -> None:
+    for stage in stages:
+        stage.train(network, stage.runs, stage.effort, on_step)
+
+
+def ticker(
+    stages: Sequence[Stage], on_progress: Callable[[float], None] | None
+) -> Callable[[], None]:
+    """A function to call after each step of the stages, which reports the share done."""
+    total, steps = sum(stage.effort.steps for stage in stages), itertools.count(1)
+    return lambda: on_progress(next(steps) / total) if on_progress else None
+
+
+@contextmanager
+def repeatable(seed: int) -> Iterator[None]:
+    """Seeds torch, and keeps it to one thread, which at these sizes is also the fastest."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    # Fading memories and gradients reach denormal numbers, which are slow.
+    torch.set_flush_denormal(True)
+    try:
+        with torch.random.fork_rng(devices=[]), threadpool_limits(1):
+            torch.manual_seed(seed % 2**64)
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)
+
+
+@torch.no_grad()
+def climate_error(network: TwinNetwork, runs: Runs) -> float:
+    """The loss of the climate module in free runs of the first few seasons."""
+    air, _ = _climate(network, runs.drivers[:, :_SEASONS])
+    return float(
+        _penalty(_climate_errors(air, runs.outputs[:, :_SEASONS], runs.tolerances()[:, :_SEASONS]))
+    )
+
+
 def train_climate(
     network: TwinNetwork, runs: Runs, effort: Effort, on_step: Callable[[], None]
 ) -> None:
@@ -103,7 +178,7 @@ def train_climate(
         sliding_window_view(x.numpy(), _WINDOW_H, axis=2)[:, :, ::24]
         for x in (runs.drivers, runs.outputs)
     )
-    states = torch.empty(0)
+    states, tolerances = torch.empty(0), runs.tolerances()
 
     def loss(step: int) -> Tensor:
         nonlocal states
@@ -116,10 +191,9 @@ def train_climate(
             for x in (drivers, outputs)
         )
         air = equations.climate(ops, given.unbind())
-        errors = _errors(_HOURLY, air[: len(_HOURLY)], truth[_HOURLY_ROWS])
-        # Costs are sums, in which a small bias outweighs much noise.
-        bias = errors[-3:].mean(-1)
-        return _penalty(errors) + 4 * _penalty(bias) + _roughness(network, "climate.regime")
+        errors = _climate_errors(air, truth, tolerances[:, run])
+        bias = errors[_SUMMED].mean(-1)
+        return _penalty(errors) + 2 * _penalty(bias) + 5 * _roughness(network, "climate.regime")
 
     _descend(network.parameters_of("climate"), loss, effort, on_step)
 
@@ -128,15 +202,19 @@ def train_growth(
     network: TwinNetwork, runs: Runs, effort: Effort, on_step: Callable[[], None]
 ) -> None:
     """Fits growth and production on whole seasons, in the climate that the twin itself makes."""
+    tolerances = runs.tolerances()[_CROP_ROWS]
     with torch.no_grad():
         parts = runs.drivers.split(8, dim=1)
-        climates = torch.cat([torch.stack(_climate(network, part)[0]) for part in parts], dim=1)
+        climates = torch.cat(
+            [torch.stack(_climate(network, part)[0][:-1]) for part in parts], dim=1
+        )
 
     def loss(_: int) -> Tensor:
         run = torch.multinomial(runs.weights, _SEASONS, replacement=True)
         ops = TorchBackend(network, _SEASONS)
         hours = equations.growth(ops, equations.Climate(*climates[:, run]))
-        return _crop_loss(network, equations.production(ops, hours), runs.outputs[_CROP_ROWS, run])
+        crop = equations.production(ops, hours)
+        return _crop_loss(network, crop, runs.outputs[_CROP_ROWS, run], tolerances[:, run])
 
     _descend(network.parameters_of("growth", "production"), loss, effort, on_step)
 
@@ -154,23 +232,26 @@ def train_production(
 
     def loss(step: int) -> Tensor:
         is_rare = step % _STEPS_PER_LONGER_RUN == _STEPS_PER_LONGER_RUN - 1
-        days, truth, weights = rare if is_rare else usual
+        days, truth, tolerances, weights = rare if is_rare else usual
         run = torch.multinomial(weights, _DAILY_SEASONS, replacement=True)
         ops = TorchBackend(network, _DAILY_SEASONS, step_h=24)
         crop = equations.production(ops, equations.Growth(*days[:, run]))
         # Errors pile up over a longer run, and must not drown out those of the usual ones.
-        return _crop_loss(network, crop, truth[:, run], step_h=24) * (0.2 if is_rare else 1.0)
+        return _crop_loss(
+            network, crop, truth[:, run], tolerances[:, run] * (3 if is_rare else 1), 24
+        )
 
     _descend(network.parameters_of("production"), loss, effort, on_step)
 
 
 @torch.no_grad()
-def _by_day(network: TwinNetwork, runs: Runs) -> tuple[Tensor, Tensor, Tensor]:
+def _by_day(network: TwinNetwork, runs: Runs) -> tuple[Tensor, ...]:
     means = []
     for part in runs.drivers.split(8, dim=1):
         air, ops = _climate(network, part)
         means.append(torch.stack(equations.growth(ops, air)).unfold(2, 24, 24).mean(-1))
-    return torch.cat(means, dim=1), _day_ends(runs.outputs[_CROP_ROWS]), runs.weights
+    truth = _day_ends(runs.outputs[_CROP_ROWS])
+    return torch.cat(means, dim=1), truth, runs.tolerances()[_CROP_ROWS], runs.weights
 
 
 def _day_ends(values: Tensor) -> Tensor:
@@ -179,25 +260,30 @@ def _day_ends(values: Tensor) -> Tensor:
     return days.gather(-1, (days.isfinite() * torch.arange(1, 25)).argmax(-1, keepdim=True))[..., 0]
 
 
-def train_together(
+def train_detail(
     network: TwinNetwork, runs: Runs, effort: Effort, on_step: Callable[[], None]
 ) -> None:
-    """Fits all modules on whole seasons, so that yield can correct what the climate passes on."""
+    """Fits the detail network on single hours of free runs. It has no memory of its own."""
+    known = runs.outputs[: len(CLIMATE)].isfinite().any(0)
+    wanted = (runs.weights / runs.weights.sum() * min(_DETAIL_SAMPLE, 2 * int(known.sum()))).ceil()
+    tolerances, samples = runs.tolerances()[: len(CLIMATE)], []
+    with torch.no_grad():
+        for run in known.any(1).nonzero():
+            air, ops = _climate(network, runs.drivers[:, run])
+            crop = equations.production(ops, equations.growth(ops, air))
+            truth = runs.outputs[: len(CLIMATE), run]
+            parts = (torch.stack(equations.detail_inputs(air, crop)), truth)
+            hours = torch.multinomial(known[run][0].float(), int(wanted[run]), replacement=True)
+            samples.append(torch.cat([*parts, tolerances[:, run].expand_as(truth)])[:, 0].T[hours])
+    sample, ops = torch.cat(samples), TorchBackend(network, 1)
 
     def loss(_: int) -> Tensor:
-        run = torch.multinomial(runs.weights, _SEASONS, replacement=True)
-        ops, truth = TorchBackend(network, _SEASONS), runs.outputs[:, run]
-        air = equations.climate(ops, runs.drivers[:, run].unbind())
-        errors = _errors(_HOURLY, air[: len(_HOURLY)], truth[_HOURLY_ROWS])
-        crop = equations.production(ops, equations.growth(ops, air))
-        return (
-            _penalty(errors)
-            + 20 * _penalty(errors[-3:].mean(-1))
-            + _roughness(network, "climate.regime")
-            + 0.3 * _crop_loss(network, crop, truth[_CROP_ROWS])
-        )
+        hours = sample.index_select(0, torch.randint(len(sample), (_DETAIL_HOURS,))).T.contiguous()
+        inputs, truth, tolerance = hours.tensor_split([-2 * len(CLIMATE), -len(CLIMATE)])
+        air = torch.stack(equations.detail(ops, inputs.unbind()))
+        return _penalty(_difference(air, truth) / tolerance)
 
-    _descend(list(network.parameters()), loss, effort, on_step)
+    _descend(network.parameters_of("detail"), loss, effort, on_step)
 
 
 def _climate(network: TwinNetwork, drivers: Tensor) -> tuple[equations.Climate, TorchBackend]:
@@ -209,39 +295,39 @@ def _climate(network: TwinNetwork, drivers: Tensor) -> tuple[equations.Climate, 
 def _daily_climate_states(network: TwinNetwork, runs: Runs) -> Tensor:
     """The climate module's memories at the start of each day, shaped (run, day, memory)."""
     states = []
-    for part in runs.drivers.split(8, dim=1):
+    for part in runs.drivers.split(16, dim=1):
         remembered = _climate(network, part)[1].remembered
         states.append(torch.cat([held[..., ::24] for held in remembered.values()]))
     return torch.cat(states, dim=1).permute(1, 2, 0)
 
 
-def _errors(names: Sequence[str], predicted: Sequence[Tensor], truth: Tensor) -> Tensor:
-    """Errors in tolerances, and zero where the truth is unknown."""
-    tolerances = torch.tensor([_TOLERANCES[name] for name in names])[:, None, None]
-    return _difference(torch.stack(tuple(predicted)), truth) / tolerances
+def _climate_errors(air: equations.Climate, truth: Tensor, tolerances: Tensor) -> Tensor:
+    predicted = torch.stack(air[: len(_HOURLY)])
+    return _difference(predicted, truth[_HOURLY_ROWS]) / tolerances[_HOURLY_ROWS]
 
 
 def _difference(predicted: Tensor, truth: Tensor) -> Tensor:
+    """Zero where the truth is unknown."""
     return (predicted - truth).nan_to_num(0.0)
 
 
 def _penalty(errors: Tensor) -> Tensor:
     """Squares small errors; large ones, such as a faulty sensor's, count by their size."""
-    return huber_loss(errors, torch.zeros_like(errors), delta=2.0) * len(errors)
+    return huber_loss(errors, torch.zeros_like(errors), delta=1.5) * len(errors)
 
 
 def _crop_loss(
-    network: TwinNetwork, crop: Sequence[Tensor], truth: Tensor, step_h: int = 1
+    network: TwinNetwork, crop: equations.Crop, truth: Tensor, tolerances: Tensor, step_h: int = 1
 ) -> Tensor:
-    errors = _errors(CROP, crop, truth)
+    errors = _difference(torch.stack(crop[: len(CROP)]), truth) / tolerances
     growth, fruit = CROP.index("net_growth_kg_m2"), CROP.index("fruit_kg_m2")
     # The rate of growth tells which hours' light and CO2 paid, which a running sum blurs.
     rate = _difference(crop[growth].diff(), truth[growth].diff()) / step_h
     return (
         _penalty(errors)
-        + _penalty(rate[None] / _GROWTH_TOLERANCE_KG_M2_H)
+        + _penalty(rate[None] / (tolerances[growth] / _GROWTH_HOURS))
         # Plans are paid by the harvest.
-        + 2 * _penalty(errors[None, fruit])
+        + 4 * _penalty(errors[None, fruit])
         + _roughness(network, "production.pruning")
     )
 
@@ -257,6 +343,7 @@ def _descend(
     on_step: Callable[[], None],
 ) -> None:
     """Adam, with a learning rate that warms up and then falls to zero."""
+    parameters = [parameter for parameter in parameters if parameter.requires_grad]
     optimiser = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=True)
     starts = [parameter.detach().clone() for parameter in parameters]
     for step in range(effort.steps):
