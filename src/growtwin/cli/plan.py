@@ -9,14 +9,18 @@ import typer
 
 from growtwin.cli.common import JsonOption, SeedOption, print_result, progress_bar, stderr
 from growtwin.cli.file_options import DateOrderOption, TimezoneOption
-from growtwin.errors import InputError
+from growtwin.cli.price_options import (
+    ElectricityPricesOption,
+    FruitPricesOption,
+    PricesOption,
+    check_coverage,
+)
 from growtwin.files.output import refuse_overwriting
 from growtwin.greenhouse.columns import DEFAULT_STEMS_PER_M2
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from growtwin.greenhouse.economics import Prices
     from growtwin.planning.problem import Plan
 
 app = typer.Typer()
@@ -47,13 +51,9 @@ def plan(
     max_seasons: Annotated[
         int | None, typer.Option(help="Stop after this many simulated seasons; repeatable.")
     ] = None,
-    prices: Annotated[Path | None, typer.Option(help="TOML file of prices.")] = None,
-    electricity_prices: Annotated[
-        Path | None, typer.Option(help="Sheet of time and electricity_eur_kwh (or _mwh).")
-    ] = None,
-    fruit_prices: Annotated[
-        Path | None, typer.Option(help="Sheet of date and fruit_eur_kg.")
-    ] = None,
+    prices: PricesOption = None,
+    electricity_prices: ElectricityPricesOption = None,
+    fruit_prices: FruitPricesOption = None,
     limits: Annotated[Path | None, typer.Option(help="TOML file of limits and bands.")] = None,
     stems: Annotated[float, typer.Option(help="Stems per m².")] = DEFAULT_STEMS_PER_M2,
     model: Annotated[Path | None, typer.Option(help="A twin other than the bundled one.")] = None,
@@ -76,7 +76,7 @@ def plan(
     clock = season.index[0].tzinfo
     tariffs = read_prices(prices, electricity_prices, fruit_prices, clock, date_order)
     if electricity_prices:
-        _check_coverage(electricity_prices, tariffs, season)
+        check_coverage(electricity_prices, tariffs, season)
     twin = TwinModel.load(model)
     problem = Problem(season, twin, tariffs, read_limits(limits), stems_per_m2=stems)
     with progress_bar(f"Planning with {method}") as show:
@@ -118,15 +118,6 @@ def _season(
     if days is None and len(weather) > 24 * _ONE_SEASON_MAX_DAYS:
         days = _SEASON_DAYS
     return select_season(weather, start.date() if start else None, days)
-
-
-def _check_coverage(path: Path, prices: "Prices", season: "pd.DataFrame") -> None:
-    unlisted = sum(int(hour.timestamp()) not in prices.electricity_by_hour for hour in season.index)
-    if unlisted == len(season):
-        first, last = (season.index[end].isoformat() for end in (0, -1))
-        raise InputError(f"{path}: no price for any hour of the season, {first} to {last}")
-    if unlisted:
-        stderr.print(f"{path} lacks {unlisted} hours, which pay the peak or off-peak rate.")
 
 
 def _warn(made: "Plan", hours_out_of_range: int) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from growtwin.cli.common import JsonOption, SeedOption, print_result, progress_bar
+from growtwin.cli.price_options import PricesOption
 from growtwin.errors import InputError
 
 app = typer.Typer(help="The actor of the sac planner.", no_args_is_help=True)
@@ -18,7 +19,7 @@ def train(
     steps: Annotated[int, typer.Option(min=100, help="Gradient steps.")] = 12_000,
     seasons: Annotated[int, typer.Option(min=1, max=500, help="Weathers to train on.")] = 24,
     model: Annotated[Path | None, typer.Option(help="A twin other than the bundled one.")] = None,
-    prices: Annotated[Path | None, typer.Option(help="TOML file of prices.")] = None,
+    prices: PricesOption = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:

@@ -19,7 +19,7 @@ from growtwin.planning.limits import CO2, IRRIGATION, LAMPS, TEMP, VENT, Limits
 from growtwin.planning.rule import TUNED
 from growtwin.planning.search import Search
 
-DEFAULT_SEASONS = 10_000
+DEFAULT_SEASONS = 20_000
 
 _POPULATION = 20
 _CROSSOVER_CHANCE = 0.7

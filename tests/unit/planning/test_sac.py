@@ -23,12 +23,18 @@ def training():
     return training
 
 
-def test_learns_the_known_optimum(training, tmp_path):
-    training.train([PROBLEM], steps=720, seed=0, trained_on="toy").save(tmp_path)
+@pytest.fixture(scope="module")
+def trained(training, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("actor")
+    training.train([PROBLEM], steps=720, seed=0, trained_on="toy").save(folder)
+    return folder
+
+
+def test_learns_the_known_optimum(trained):
     best_table = PROBLEM.weather.join(toy.optimal_actions(PROBLEM.weather))
     optimum = season_accounts(simulate(PROBLEM.model, best_table), toy.PRICES).profit_eur_m2
     rule = plan(PROBLEM, "rule").predicted.profit_eur_m2
-    learnt = plan(PROBLEM, "sac", actor_folder=tmp_path).predicted.profit_eur_m2
+    learnt = plan(PROBLEM, "sac", actor_folder=trained).predicted.profit_eur_m2
     assert (learnt - rule) / (optimum - rule) > 0.85
 
 
@@ -52,11 +58,13 @@ def test_the_graph_acts_as_stable_baselines_does(training):
     assert policy_of(training.export(learner))(observations) == pytest.approx(expected, abs=1e-5)
 
 
-def test_cancelling_leaves_the_rest_to_the_rule():
+def test_cancelling_leaves_the_rest_to_the_rule(trained):
     asked = iter([False, False])
-    made = plan(PROBLEM, "sac", cancelled=lambda: next(asked, True)).table
-    assert made[:48].equals(plan(PROBLEM, "sac").table[:48])
-    assert made[48:].equals(plan(PROBLEM, "rule").table[48:])
+    made = plan(PROBLEM, "sac", actor_folder=trained, cancelled=lambda: next(asked, True)).table
+    rule = plan(PROBLEM, "rule").table
+    assert made[:48].equals(plan(PROBLEM, "sac", actor_folder=trained).table[:48])
+    assert not made[:48].equals(rule[:48])
+    assert made[48:].equals(rule[48:])
 
 
 def _change_manifest(folder, **changes):

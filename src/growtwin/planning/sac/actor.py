@@ -13,7 +13,6 @@ from growtwin.errors import InputError
 from growtwin.files.output import replacing
 from growtwin.greenhouse.engine import Floats
 from growtwin.planning.limits import Action, enforce
-from growtwin.planning.objective import Objective
 from growtwin.planning.sac.interface import (
     CONTROLS,
     OBSERVATIONS,
@@ -96,26 +95,21 @@ def policy_of(graph: bytes) -> Policy:
     return lambda observations: session.run(None, {"observations": observations})[0]
 
 
-def roll_out(
-    objective: Objective, policy: Policy, stop: Callable[[], bool] = lambda: False
-) -> Floats:
-    """The policy's actions, hour by hour on the problem's model; the rule's after a `stop`."""
-    problem, actions = objective.problem, objective.rule.copy()
-    known, state = known_ahead(objective), objective.state
+def run(search: Search, folder: Path | None) -> None:
+    """Follow the actor hour by hour. The rule stays after an early end, or if it is better."""
+    policy, objective = policy_of(Actor.load(folder).graph), search.objective
+    search.evaluate(objective.rule[:, None])
+    problem, actions = objective.problem, search.best.actions.copy()
+    known, state = known_ahead(objective, search.best.outputs), objective.state
     previous, lamp_run_hours = problem.previous, problem.lamp_run_hours
-    # No hour comes before the first, so a trial of it stands in.
-    _, outputs = objective.model.run(state, objective.drivers(actions[:1, None], slice(1)))
+    # No hour comes before the first, so the rule's first hour stands in.
+    outputs = search.best.outputs[:1, None]
     for hour, time in enumerate(objective.times.to_pydatetime()):
-        if hour % 24 == 0 and stop():
+        if hour % 24 == 0 and search.done:
             break
         now = slice(hour, hour + 1)
         wanted = Action(*to_actions(policy(observe(known[now], outputs[0])))[0].tolist())
         previous = actions[hour] = enforce(problem.limits, wanted, time, previous, lamp_run_hours)
         lamp_run_hours = lamp_run_hours + 1 if previous.lamps else 0
         state, outputs = objective.model.run(state, objective.drivers(actions[now, None], now))
-    return actions
-
-
-def run(search: Search, folder: Path | None) -> None:
-    policy = policy_of(Actor.load(folder).graph)
-    search.evaluate(roll_out(search.objective, policy, lambda: search.done)[:, None])
+    search.evaluate(actions[:, None])

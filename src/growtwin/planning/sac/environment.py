@@ -37,6 +37,7 @@ class Season:
 
     objective: Objective
     known: Floats
+    actions: Floats
     states: Floats
     outputs: Floats
     worth: Floats
@@ -54,8 +55,10 @@ class Season:
         baseline = objective.hour_values(
             path.actions[:, None], path.outputs[:, None], co2_eur_kg
         ) + costates.gains(objective, states, worth, options, co2_eur_kg)
-        known = known_ahead(objective)
-        return cls(objective, known, states, path.outputs, worth, baseline[:, 0], co2_eur_kg)
+        known = known_ahead(objective, objective.evaluate(objective.rule[:, None])[1].outputs)
+        return cls(
+            objective, known, path.actions, states, path.outputs, worth, baseline[:, 0], co2_eur_kg
+        )
 
     def potential(self, hours: np.ndarray, states: Floats) -> Floats:
         """What greenhouses in `states` at the start of `hours` will earn beyond the known path."""

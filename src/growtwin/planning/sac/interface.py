@@ -25,12 +25,14 @@ _KNOWN_AHEAD = {
     "days_left": (80.0, 45.0),
     "final_weeks": (0.3, 0.3),
     "electricity_eur_kwh": (0.065, 0.02),
+    # The crop's stage is told by the crop that the rule would grow. An actor that saw its own crop
+    # took a starved one for a young one, and kept starving it.
+    "rule_lai": (2.5, 1.0),
+    "rule_plant_load_per_m2": (400.0, 250.0),
 }
 _LAST_HOUR = {
     "air_temp_c": (19.0, 4.0),
     "air_rh_pct": (78.0, 10.0),
-    "lai": (2.5, 1.0),
-    "plant_load_per_m2": (400.0, 250.0),
 }
 OBSERVATIONS = (*_KNOWN_AHEAD, *_LAST_HOUR)
 CONTROLS = ("temp_setpoint_c", "co2_setpoint_ppm", "lamps", "vent_offset_c")
@@ -49,7 +51,7 @@ _LOW, _HIGH = np.array(
 _CLIP = 4.0
 
 
-def known_ahead(objective: Objective) -> Floats:
+def known_ahead(objective: Objective, rule_outputs: Floats) -> Floats:
     """The part of each hour's observation that no action changes."""
     table = objective.table
     angle = objective.times.hour.to_numpy() * (2 * np.pi / 24)
@@ -64,6 +66,8 @@ def known_ahead(objective: Objective) -> Floats:
         days_left=days_left,
         final_weeks=np.exp(-days_left / 14),
         electricity_eur_kwh=objective.electricity_eur_kwh,
+        rule_lai=rule_outputs[:, OUTPUTS.index("lai")],
+        rule_plant_load_per_m2=rule_outputs[:, OUTPUTS.index("plant_load_per_m2")],
     )
     return known[list(_KNOWN_AHEAD)].to_numpy(float)
 

@@ -24,7 +24,8 @@ from growtwin.planning.sac.interface import CONTROLS, OBSERVATIONS, observe, to_
 
 _GREENHOUSES = 32
 _ROUNDS = 12
-_REFRESH_ROUNDS = 3
+_REFRESH_ROUNDS = 2
+_DAYS_TAKEN = 0.35
 
 
 def varied_problems(
@@ -55,6 +56,7 @@ def train(
     It starts from the rule's path, and each round moves some seasons to the actor's own.
     """
     torch.set_num_threads(1)
+    random = np.random.default_rng(seed)
     objectives = [Objective(problem) for problem in problems]
     seasons = [Season.along(objective, objective.rule) for objective in objectives]
     environment = GreenhouseEnv(seasons, _GREENHOUSES, seed)
@@ -85,9 +87,10 @@ def train(
             for objective, path in zip(objectives, paths, strict=True)
         ]
         curve.append((steps // _ROUNDS * done, round(float(np.mean(leads)), 4)))
-        # A share at a time: with all at once the actor overshoots, to and fro.
         for index in range(done % _REFRESH_ROUNDS, len(paths) * (done < _ROUNDS), _REFRESH_ROUNDS):
-            environment.seasons[index] = Season.along(objectives[index], paths[index])
+            environment.seasons[index] = _moved_towards(
+                environment.seasons[index], paths[index], random
+            )
         on_progress(done / _ROUNDS)
     graph = graphs[int(np.argmax([lead for _, lead in curve]))]
     manifest = Manifest(
@@ -100,6 +103,12 @@ def train(
         curve=tuple(curve),
     )
     return Actor(graph, manifest)
+
+
+def _moved_towards(season: Season, path: Floats, random: np.random.Generator) -> Season:
+    """Only some days take the actor's path. With all of them it would overshoot, to and fro."""
+    taken = np.repeat(random.random(len(path) // 24 + 1) < _DAYS_TAKEN, 24)[: len(path)]
+    return Season.along(season.objective, np.where(taken[:, None], path, season.actions))
 
 
 def _paths(seasons: Sequence[Season], policy: Policy) -> list[Floats]:
