@@ -38,7 +38,7 @@ _CROP = {
 _HELP = {
     **dict.fromkeys(
         _CLIMATE.values(),
-        "The last hour's mean: measured, predicted (with low and high), estimated, or a band's end.",
+        "The last hour's mean: measured, predicted (with low and high), estimated, or a limit.",
     ),
     **dict.fromkeys(_ACTIONS.values(), "What the climate computer applied in the last hour."),
     **dict.fromkeys(_CROP.values(), "The twin's crop."),

@@ -7,6 +7,7 @@ from growtwin.service.faust_input import FaustInput
 from growtwin.service.inbox import Record
 from growtwin.service.runtime import Service
 from growtwin.v1.metrics_pb2_grpc import add_MetricsServiceServicer_to_server
+from growtwin_metrics.fields import FieldMetrics
 from growtwin_metrics.greenhouses import GreenhouseMetrics
 from growtwin_metrics.latest import SNAPSHOTS
 from growtwin_metrics.view import View
@@ -37,4 +38,5 @@ def assemble(service: Service) -> None:
             latest.of(topics.WEATHER_FORECASTS),
         )
     )
+    REGISTRY.register(FieldMetrics(latest.of(topics.FIELD_STATES)))
     service.add_rpcs("MetricsService", add_MetricsServiceServicer_to_server, view)

@@ -19,6 +19,7 @@ _KEPT: tuple[topics.Topic, ...] = (
     topics.TWIN_STATES,
     topics.SETPOINTS,
     topics.WEATHER_FORECASTS,
+    topics.FIELD_STATES,
 )
 _DEAD_LETTERS = Counter(
     "growtwin_dead_letters",

@@ -30,6 +30,7 @@ def demo(
     ] = None,
     timezone: TimezoneOption = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")] = Path("out/demo"),
+    field: Annotated[bool, typer.Option(help="Weed a field with robots too.")] = True,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
@@ -48,16 +49,17 @@ def demo(
     stderr.print(f"Starting the services. Their logs go to {output / 'logs'}.")
     with (
         stop_on_signals(),
-        demo_stack(kafka, output / "logs") as stack,
+        demo_stack(kafka, output / "logs", weeding=field) as stack,
         progress_bar(f"{days} days through Kafka") as on_progress,
     ):
-        runs = run_demo(stack, scenarios, seed, on_progress)
+        runs, weeded = run_demo(stack, scenarios, seed, on_progress)
 
     seasons = [outcome.season_of(run) for run in runs]
     for season in seasons:
         write_table(season.planned, output / f"{season.name}.csv")
     report = output.resolve() / "report.html"
-    write_report(report, seasons)
+    field_section = weeded and outcome.field_section(weeded)
+    write_report(report, seasons, field_section)
     figures = list(map(outcome.figures_of, runs, seasons))
     result = {
         "model": "reference",
@@ -66,12 +68,15 @@ def demo(
         "profit_eur_m2": fmean(each["profit_eur_m2"] for each in figures),
         "rule_profit_eur_m2": fmean(each["rule"]["profit_eur_m2"] for each in figures),
         "greenhouses": figures,
+        "field": weeded and weeded.figures,
         "report": str(report),
     }
     if as_json:
         print_result(result, as_json)
     else:
         _print_table(figures, days)
+        if field_section:
+            print(field_section.summary)
         print(f"Report: {report}")
 
 

@@ -4,13 +4,15 @@ from typing import Any
 
 import pandas as pd
 
+from growtwin.demo.field import FieldRun
+from growtwin.demo.field_figures import field_figures
 from growtwin.demo.season import Run
 from growtwin.greenhouse.columns import CLIMATE
 from growtwin.greenhouse.economics import Accounts, season_accounts
 from growtwin.greenhouse.reference.model import ReferenceGreenhouse
 from growtwin.greenhouse.simulate import simulate
 from growtwin.planning.rule import rule_actions
-from growtwin.reports.demo import Season
+from growtwin.reports.demo import FieldSection, Season
 from growtwin.v1.twin_pb2 import TwinState
 
 
@@ -49,6 +51,19 @@ def figures_of(run: Run, season: Season) -> dict[str, Any]:
         "rule": _accounts(season_accounts(season.rule)),
         "twin_profit_eur_m2": run.states[-1].accounts.profit_eur_m2,
     }
+
+
+def field_section(run: FieldRun) -> FieldSection:
+    summary = (
+        "Field: {robots} simulated robots finished {rows_finished} rows in {days} days, with a peak "
+        "of {peak_height_in:.1f} inches. Escapes: {escapes}. Rows held twice: {rows_held_twice}."
+    )
+    if run.figures["taken_over_by"]:
+        summary += (
+            " {failed_robot} failed in row {failed_row}, and {taken_over_by} took over its "
+            "{cells_taken_over} remaining cells."
+        )
+    return FieldSection(summary.format(**run.figures), field_figures(run))
 
 
 def _accounts(accounts: Accounts) -> dict[str, float]:

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import socket
+import time
 import uuid
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -10,19 +12,28 @@ from typing import Any, TypeVar
 
 import grpc
 
+from growtwin.demo.field import FieldRun, run_field
 from growtwin.demo.scenario import Scenario
 from growtwin.demo.season import Run, register, run_seasons
+from growtwin.errors import InputError
+from growtwin.greenhouse.reference.model import ReferenceGreenhouse
+from growtwin.greenhouse.simulate import simulate
 from growtwin.local.embedded_broker import embedded_broker
-from growtwin.local.stack import Stack
+from growtwin.local.stack import ServiceProcess, Stack
+from growtwin.planning.rule import rule_actions
 from growtwin.service.kafka import TRANSIENT_ERRORS
+from growtwin.service.settings import SERVICES, checked_settings
 
 _T = TypeVar("_T")
-_SERVICES = ("planner", "weather", "twin", "metrics")
+_FIELD_S = 24.0
+_START_TIMEOUT_S = 150.0
 
 
 @contextmanager
-def demo_stack(kafka: str | None, logs: Path) -> Iterator[Stack]:
+def demo_stack(kafka: str | None, logs: Path, weeding: bool = True) -> Iterator[Stack]:
     """The services, just started, on topics that no other run uses."""
+    if kafka:
+        _check_reachable(kafka)
     with (
         nullcontext(kafka) if kafka else embedded_broker() as address,
         Stack(
@@ -35,9 +46,19 @@ def demo_stack(kafka: str | None, logs: Path) -> Iterator[Stack]:
             **(_kafka_access() if kafka else {}),
         ) as stack,
     ):
-        for name in _SERVICES:
-            stack.add(name)
+        for name in SERVICES:
+            if weeding or name != "weeding":
+                stack.add(name)
         yield stack
+
+
+def _check_reachable(kafka: str) -> None:
+    """The services would wait for a mistyped broker for ever."""
+    host, _, port = checked_settings({"kafka": kafka}).kafka.split(",")[0].rpartition(":")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"no Kafka at {kafka}: {error}") from None
 
 
 def _kafka_access() -> dict[str, str]:
@@ -51,8 +72,11 @@ def _kafka_access() -> dict[str, str]:
 
 def run_demo(
     stack: Stack, scenarios: Sequence[Scenario], seed: int, on_progress: Callable[[float], None]
-) -> list[Run]:
+) -> tuple[list[Run], FieldRun | None]:
+    """The greenhouses and, if the stack has a weeding service, the field beside them."""
+
     async def grow() -> list[Run]:
+        await _ready(stack["weather"], stack["twin"], stack["planner"], stack["metrics"])
         async with (
             grpc.aio.insecure_channel(stack["weather"].address) as weather,
             grpc.aio.insecure_channel(stack["twin"].address) as twin,
@@ -61,9 +85,30 @@ def run_demo(
                 await register(scenario, weather, twin)
         return await run_seasons(scenarios, stack.settings, seed, on_progress)
 
-    for process in stack.processes:
-        process.wait_ready()
-    return asyncio.run(_while_services_run(stack, grow()))
+    async def weed() -> FieldRun | None:
+        if all(process.name != "weeding" for process in stack.processes):
+            return None
+        await _ready(stack["weeding"])
+        return await run_field(stack["weeding"].address, seed=seed, duration_s=_FIELD_S)
+
+    async def both() -> tuple[list[Run], FieldRun | None]:
+        async with asyncio.TaskGroup() as tasks:
+            runs, field = tasks.create_task(grow()), tasks.create_task(weed())
+        return runs.result(), field.result()
+
+    # Compile the devices' model while the services start, not while robots wait for the loop.
+    day = scenarios[0].weather.iloc[:24]
+    simulate(ReferenceGreenhouse(), day.join(rule_actions(day)))
+    return asyncio.run(_while_services_run(stack, both()))
+
+
+async def _ready(*processes: ServiceProcess) -> None:
+    deadline_s = time.monotonic() + _START_TIMEOUT_S
+    for process in processes:
+        while not await asyncio.to_thread(process.is_ready):
+            if time.monotonic() > deadline_s:
+                raise TimeoutError(f"{process.name} has not reached Kafka: see {process.log}")
+            await asyncio.sleep(0.2)
 
 
 async def _while_services_run(stack: Stack, work: Coroutine[Any, Any, _T]) -> _T:
@@ -74,4 +119,8 @@ async def _while_services_run(stack: Stack, work: Coroutine[Any, Any, _T]) -> _T
     try:
         return task.result()
     except* (grpc.RpcError, *TRANSIENT_ERRORS) as errors:
-        raise OSError(f"the demo failed: {errors.exceptions[0]!r}") from errors
+        raise OSError(f"the demo failed: {_first(errors)}") from errors
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -39,9 +39,13 @@ class Season:
     fallback_hours: int
 
 
-def write_report(
-    path: Path, seasons: Sequence[Season], field: Mapping[str, object] | None = None
-) -> None:
+@dataclass(frozen=True)
+class FieldSection:
+    summary: str
+    figures: Mapping[str, Figure]  # By caption.
+
+
+def write_report(path: Path, seasons: Sequence[Season], field: FieldSection | None = None) -> None:
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     templates.filters |= {"accounts": season_accounts, "image": _data_uri}
     page = templates.get_template("demo.html").render(
