@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PROTOC := $(BIN)/python -m grpc_tools.protoc -I proto proto/growtwin/v1/*.proto
 
-.PHONY: demo test lint proto kafka
+.PHONY: demo test lint proto chaos kafka
 
 demo: $(VENV)/.installed
 	$(BIN)/growtwin demo $(ARGS)
@@ -26,6 +26,9 @@ lint: $(VENV)/.installed-dev
 
 proto: $(VENV)/.installed-dev
 	$(PROTOC) --python_out=src --pyi_out=src --grpc_python_out=src
+
+chaos: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.chaos.run $(ARGS)
 
 kafka: $(VENV)/.installed
 	$(BIN)/growtwin kafka

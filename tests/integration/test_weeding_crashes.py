@@ -1,12 +1,8 @@
 """Robot processes and coordinators on Apache Kafka, ended by kill -9."""
 
-import json
 import sys
 import time
-from collections import defaultdict
 from contextlib import ExitStack
-from itertools import pairwise
-from pathlib import Path
 
 import grpc
 
@@ -14,8 +10,8 @@ from growtwin.local.processes import Process
 from growtwin.v1 import weeding_pb2 as pb
 from growtwin.v1.weeding_pb2_grpc import WeedingServiceStub
 from growtwin.v1.weeding_robot_pb2 import WAIT_REASON_NO_FREE_ROW, RobotReport
+from tests.integration.robot_logs import ROBOT, events, overlaps, stays
 
-ROBOT = Path(__file__).with_name("weeding_robot.py")
 CELLS = 14
 
 
@@ -37,25 +33,6 @@ def register(process, field_id, rows, lease_s):
     grid = pb.Grid(row_count=rows, row_length_m=CELLS, row_spacing_m=1)
     field = pb.Field(field_id=field_id, grid=grid, lease_s=lease_s)
     call(process, "RegisterField", pb.RegisterFieldRequest(field=field))
-
-
-def events(robots, kind=None):
-    lines = [line for robot in robots for line in robot.log.read_text().splitlines(keepends=True)]
-    entries = [json.loads(line) for line in lines if line.startswith("{") and line.endswith("\n")]
-    return sorted((e for e in entries if kind in (None, e["event"])), key=lambda e: e["time"])
-
-
-def stays(robots):
-    """By row, each lease's (from, until, fence): when its robot may have been there."""
-    by_lease = defaultdict(list)
-    for event in events(robots):
-        by_lease[event["row"], event["fence"], event["robot"]].append(event)
-    by_row = defaultdict(list)
-    for (row, fence, _), seen in by_lease.items():
-        left = [e["time"] for e in seen if e["event"] == "leaves"]
-        until = left[0] if left else max(e["until"] for e in seen if e["event"] == "holds")
-        by_row[row].append((seen[0]["time"], until, fence))
-    return by_row
 
 
 def await_finished_row(robots):
@@ -130,7 +107,4 @@ def test_no_row_has_two_holders_through_crashes_and_a_change_of_replica(new_stac
     by_row = stays(robots)
     fences = [fence for leases in by_row.values() for *_, fence in leases]
     assert len(set(fences)) == len(fences) > 10
-    for leases in by_row.values():
-        for (_, until_s, fence), (from_s, _, next_fence) in pairwise(sorted(leases)):
-            assert until_s <= from_s
-            assert fence < next_fence
+    assert not overlaps(robots)

@@ -55,8 +55,8 @@ def figures_of(run: Run, season: Season) -> dict[str, Any]:
 
 def field_section(run: FieldRun) -> FieldSection:
     summary = (
-        "Field: {robots} simulated robots finished {rows_finished} rows in {days} days, with a peak "
-        "of {peak_height_in:.1f} inches. Escapes: {escapes}. Rows held twice: {rows_held_twice}."
+        "Field: {robots} simulated robots finished {rows_finished} rows in {days} days. "
+        "Peak: {peak_height_in:.1f} in. Escapes: {escapes}. Rows held twice: {rows_held_twice}."
     )
     if run.figures["taken_over_by"]:
         summary += (

@@ -76,6 +76,9 @@ class Stack:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         with ExitStack() as stopping:
             for process in self.processes:
                 stopping.callback(process.wait_or_kill)

@@ -1,0 +1,1 @@
+"""A season under faults on Apache Kafka, and the audit of what came out."""

@@ -1,0 +1,361 @@
+"""The weather, twin, planner and metrics services on Apache Kafka, used as an integrator would."""
+
+import asyncio
+import json
+import signal
+import threading
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+from urllib.parse import parse_qs, urlparse
+
+import grpc
+import psutil
+import pytest
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
+from prometheus_client.parser import text_string_to_metric_families
+
+from growtwin.service import kafka, topics
+from growtwin.v1 import greenhouse_pb2, metrics_pb2, planner_pb2, twin_pb2, weather_pb2
+from growtwin.v1.metrics_pb2_grpc import MetricsServiceStub
+from growtwin.v1.planner_pb2_grpc import PlannerServiceStub
+from growtwin.v1.twin_pb2_grpc import TwinServiceStub
+from growtwin.v1.weather_pb2_grpc import WeatherServiceStub
+from tests.brokers import eventually, reading
+
+PLANTED_S = int(datetime(2020, 2, 1, tzinfo=UTC).timestamp())
+WEATHER = {"radiation_w_m2": 0, "outside_temp_c": 5, "outside_rh_pct": 80, "wind_m_s": 3}
+ACTIONS = {"temp_setpoint_c": 19, "co2_setpoint_ppm": 600, "lamps": 1}
+STUBS = {
+    "weather": WeatherServiceStub,
+    "twin": TwinServiceStub,
+    "planner": PlannerServiceStub,
+    "metrics": MetricsServiceStub,
+}
+
+
+class OpenMeteo(BaseHTTPRequestHandler):
+    """Forecasts 7 °C and 18 km/h north of the equator, and is broken south of it."""
+
+    def do_GET(self):
+        latitude = float(parse_qs(urlparse(self.path).query)["latitude"][0])
+        today = datetime.now(UTC).replace(hour=0, minute=0)
+        values = {
+            "shortwave_radiation": ("W/m²", 0),
+            "temperature_2m": ("°C", 7),
+            "relative_humidity_2m": ("%", 70),
+            "wind_speed_10m": ("km/h", 18),
+        }
+        reply = {
+            "latitude": latitude,
+            "longitude": 4,
+            "utc_offset_seconds": 0,
+            "hourly_units": {name: unit for name, (unit, _) in values.items()},
+            "hourly": {name: [value] * 73 for name, (_, value) in values.items()}
+            | {"time": [f"{today + timedelta(hours=h):%Y-%m-%dT%H:%M}" for h in range(73)]},
+        }
+        self.send_response(200 if latitude > 0 else 500)
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def stack(new_stack):
+    with HTTPServer(("127.0.0.1", 0), OpenMeteo) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with new_stack(open_meteo_url=f"http://127.0.0.1:{server.server_port}/") as stack:
+            stack.start(*STUBS)
+            yield stack
+        server.shutdown()
+
+
+@pytest.fixture
+async def rpc(stack):
+    channels = {name: grpc.aio.insecure_channel(stack[name].address) for name in STUBS}
+    yield SimpleNamespace(**{name: STUBS[name](channel) for name, channel in channels.items()})
+    for channel in channels.values():
+        await channel.close()
+
+
+@contextmanager
+def refused(code, naming):
+    with pytest.raises(grpc.RpcError) as caught:
+        yield
+    assert caught.value.code() == grpc.StatusCode[code]
+    assert naming in caught.value.details()
+
+
+def at(hour):
+    return {"seconds": PLANTED_S + int(3600 * hour)}
+
+
+async def register_site(rpc, name, latitude_deg=52):
+    site = {"site_id": name, "latitude_deg": latitude_deg, "longitude_deg": 4}
+    site |= {"start_time": at(0), "patience": {"settle_s": 2}}
+    await rpc.weather.RegisterSite(weather_pb2.RegisterSiteRequest(site=site))
+
+
+async def register(rpc, name, **settings):
+    await register_site(rpc, name)
+    greenhouse = {"greenhouse_id": name, "site_id": name, "area_m2": 96, "time_zone": "UTC"}
+    greenhouse |= {"planting_time": at(0), "replanning": {"interval_h": 0}, **settings}
+    await rpc.twin.RegisterGreenhouse(twin_pb2.RegisterGreenhouseRequest(greenhouse=greenhouse))
+
+
+async def send_hours(stack, name, hours):
+    async with kafka.producer(stack.settings) as producer:
+        for hour in hours:
+            when = {"time": at(hour), "duration_s": 3600}
+            climate = {"air_temp_c": 18 + hour % 3 / 10}
+            for topic, fields in {
+                topics.WEATHER_SAMPLES: {"site_id": name, "weather": WEATHER},
+                topics.SENSOR_READINGS: {"greenhouse_id": name, "climate": climate},
+                topics.APPLIED_SETPOINTS: {"greenhouse_id": name, "actions": ACTIONS},
+            }.items():
+                await kafka.publish(
+                    producer, stack.settings, topic, topic.message(**when, **fields)
+                )
+
+
+async def send_raw(stack, topic, payloads):
+    """Without keys, and spread over the partitions, as some clients do."""
+    async with kafka.producer(stack.settings) as producer:
+        for index, payload in enumerate(payloads):
+            name = topic.name(stack.settings.topic_prefix)
+            await producer.send(name, payload, partition=index % stack.settings.partitions)
+        await producer.flush()
+
+
+async def scraped(process, name, **labels):
+    """Wait for a sample, and return its value."""
+
+    async def find():
+        families = text_string_to_metric_families(process.metrics())
+        samples = (sample for family in families for sample in family.samples)
+        return [s.value for s in samples if s.name == name and labels.items() <= s.labels.items()]
+
+    return (await eventually(find))[0]
+
+
+@pytest.mark.parametrize("name", STUBS)
+def test_each_service_has_health_reflection_and_metrics(stack, name):
+    service = f"growtwin.v1.{name.title()}Service"
+    with grpc.insecure_channel(stack[name].address) as channel:
+        answer = health_pb2_grpc.HealthStub(channel).Check(
+            health_pb2.HealthCheckRequest(service=service)
+        )
+        assert answer.status == health_pb2.HealthCheckResponse.SERVING
+        assert service in ProtoReflectionDescriptorDatabase(channel).get_services()
+    assert "process_cpu_seconds_total" in stack[name].metrics()
+    sockets = psutil.Process(stack[name].pid).net_connections()
+    listening = {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
+    assert listening <= {"127.0.0.1", "::ffff:127.0.0.1"}
+
+
+async def test_topics_are_created_with_their_compaction_and_retention(stack):
+    admin = AIOKafkaAdminClient(bootstrap_servers=stack.settings.kafka)
+    await admin.start()
+
+    async def config(subject):
+        name = f"{stack.settings.topic_prefix}.{subject}.v1"
+        (reply,) = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name)])
+        return {entry[0]: entry[1] for entry in reply.resources[0][4]}
+
+    try:
+        for subject in ("greenhouses", "sites", "twin-checkpoints", "planner-checkpoints"):
+            assert (await config(subject))["cleanup.policy"] == "compact"
+        assert (await config("twin-states"))["retention.ms"] == str(400 * 86_400_000)
+        assert (await config("twin-inbox"))["retention.ms"] == "-1"
+    finally:
+        await admin.close()
+
+
+async def test_json_samples_become_hours_and_bad_ones_dead_letters(stack, rpc):
+    await register_site(rpc, "station")
+    samples = [
+        {
+            "site_id": "station",
+            "time": f"2020-02-01T{minute // 60 + 1:02}:{minute % 60:02}:00+01:00",
+            "weather": WEATHER | {"outside_temp_c": minute / 10},
+        }
+        for minute in range(0, 121, 10)
+    ]
+    bad = [
+        b"\xff\xfe",
+        b'{"site_id": "station"',
+        json.dumps(samples[0] | {"site_id": "x"}).encode(),
+    ]
+    await send_raw(stack, topics.WEATHER_SAMPLES, bad + [json.dumps(s).encode() for s in samples])
+
+    async with reading(stack.settings, topics.WEATHER_HOURS) as reader:
+        hours = await reader.until(lambda seen: sum(h.site_id == "station" for h in seen) == 2)
+    ours = [(h.time.seconds, h.weather.outside_temp_c) for h in hours if h.site_id == "station"]
+    assert ours == [(PLANTED_S, 2.5), (PLANTED_S + 3600, 8.5)]
+    async with reading(stack.settings, topics.DEAD_LETTERS) as reader:
+        letters = {letter.payload: letter for letter in await reader.count(3)}
+    assert "not a WeatherSample" in letters[bad[0]].reason
+    assert letters[bad[1]].topic.endswith(".weather-samples.v1")
+    assert (letters[bad[1]].partition, letters[bad[1]].offset) == (1, 0)
+    assert [
+        each.subject_id for each in letters.values() if each.cause == metrics_pb2.CAUSE_UNKNOWN
+    ] == ["x"]
+    assert await scraped(stack["metrics"], "growtwin_dead_letters_total", cause="unknown") == 1
+
+
+async def test_open_meteo_is_polled_and_a_failure_holds_up_no_other_site(stack, rpc):
+    await register_site(rpc, "a-broken-one", latitude_deg=-33)
+    await register_site(rpc, "polled")
+
+    async def forecast():
+        return (
+            await rpc.weather.GetSite(weather_pb2.GetSiteRequest(site_id="polled"))
+        ).forecast.hours
+
+    hours = await eventually(forecast)
+    assert len(hours) == 72
+    assert (hours[0].weather.outside_temp_c, hours[0].weather.wind_m_s) == (7, pytest.approx(5))
+    assert await scraped(stack["weather"], "growtwin_forecast_polls_total", outcome="failed") >= 1
+
+
+async def test_the_twin_steps_and_can_be_got_listed_watched_and_asked(stack, rpc):
+    await register(rpc, "watched")
+    await register(rpc, "watched-too")
+    await send_hours(stack, "watched", [0])
+    watch = rpc.twin.WatchGreenhouse(twin_pb2.WatchGreenhouseRequest(greenhouse_id="watched"))
+    assert (await watch.read()).state.age_h == 1
+    await send_hours(stack, "watched", [3, 1, 2, 1])
+    states = [(await watch.read()).state for _ in range(3)]
+    watch.cancel()
+    assert [state.age_h for state in states] == [2, 3, 4]
+    assert states[1].measured.air_temp_c == pytest.approx(18.2)
+    assert not states[1].measured.HasField("air_rh_pct")
+
+    async def status():
+        got = await rpc.twin.GetGreenhouse(twin_pb2.GetGreenhouseRequest(greenhouse_id="watched"))
+        return got.status.state == states[-1]
+
+    await eventually(status)
+    request = twin_pb2.ListGreenhousesRequest(page_size=1, page_token="w")
+    first = await rpc.twin.ListGreenhouses(request)
+    request.page_token = first.next_page_token
+    second = await rpc.twin.ListGreenhouses(request)
+    names = [page.statuses[0].greenhouse.greenhouse_id for page in (first, second)]
+    assert (names, second.next_page_token) == (["watched", "watched-too"], "")
+
+    async def suppose(temp_setpoint_c):
+        hour = {"actions": ACTIONS | {"temp_setpoint_c": temp_setpoint_c}, "weather": WEATHER}
+        return await rpc.twin.WhatIf(
+            twin_pb2.WhatIfRequest(greenhouse_id="watched", hours=[hour] * 24)
+        )
+
+    cool, warm = await suppose(14), await suppose(22)
+    assert cool.hours[0].time.seconds == PLANTED_S + 4 * 3600
+    assert warm.accounts.heat_eur_m2 > cool.accounts.heat_eur_m2
+    assert await status()
+
+    async def shown():
+        name = "growtwin_greenhouse_profit_euros_per_m2"
+        value = await scraped(stack["metrics"], name, greenhouse="watched")
+        return value == states[-1].accounts.profit_eur_m2
+
+    await eventually(shown)
+    assert (await rpc.metrics.GetSummary(metrics_pb2.GetSummaryRequest())).state_count >= 4
+
+
+async def test_bad_calls_are_refused_by_the_name_of_the_field(rpc):
+    with refused("INVALID_ARGUMENT", "site.latitude_deg"):
+        await register_site(rpc, "off-the-map", latitude_deg=91)
+    with refused("INVALID_ARGUMENT", "time_zone"):
+        await register(rpc, "bad", time_zone="Europe/Atlantis")
+    with refused("INVALID_ARGUMENT", "temp_setpoint_min_c"):
+        await register(rpc, "bad", limits={"temp_setpoint_min_c": 30, "temp_setpoint_max_c": 20})
+    with refused("NOT_FOUND", "site_id"):
+        await register(rpc, "bad", site_id="nowhere")
+    with refused("NOT_FOUND", "greenhouse_id"):
+        await rpc.twin.GetGreenhouse(twin_pb2.GetGreenhouseRequest(greenhouse_id="bad"))
+    with refused("NOT_FOUND", "greenhouse_id"):
+        await rpc.planner.StartPlan(planner_pb2.StartPlanRequest(greenhouse_id="bad"))
+    await register(rpc, "asked")
+    with refused("INVALID_ARGUMENT", "hours[0].weather"):
+        await rpc.twin.WhatIf(
+            twin_pb2.WhatIfRequest(greenhouse_id="asked", hours=[{"actions": ACTIONS}])
+        )
+    with refused("NOT_FOUND", "plan_id"):
+        await rpc.planner.GetPlan(planner_pb2.GetPlanRequest(greenhouse_id="asked", plan_id="no"))
+
+
+async def test_a_plan_is_watched_cancelled_activated_and_overridden(stack, rpc):
+    await register(rpc, "planned", limits={"temp_setpoint_max_c": 24})
+    which = {"greenhouse_id": "planned", "plan_id": "endless"}
+    search = {"method": greenhouse_pb2.METHOD_EGA, "budget_s": 3600}
+    for _ in range(2):  # A retry is harmless.
+        await rpc.planner.StartPlan(planner_pb2.StartPlanRequest(**which, search=search))
+    async for update in rpc.planner.WatchPlan(planner_pb2.WatchPlanRequest(**which)):
+        if update.plan.seasons_evaluated > 20:
+            break
+    # The server goes on answering while the worker searches.
+    with refused("FAILED_PRECONDITION", "no schedule"):
+        await rpc.planner.ActivatePlan(planner_pb2.ActivatePlanRequest(**which))
+
+    # A worker that dies does not take the job with it.
+    (worker,) = psutil.Process(stack["planner"].pid).children()
+    worker.kill()
+    ended = (await rpc.planner.CancelPlan(planner_pb2.CancelPlanRequest(**which))).plan
+    assert ended.status == planner_pb2.PLAN_STATUS_CANCELLED
+    plan = (await rpc.planner.GetPlan(planner_pb2.GetPlanRequest(**which))).plan
+    assert len(plan.schedule.lamps) == 160 * 24
+    async with reading(stack.settings, topics.PLANS) as reader:
+        assert await reader.count(1) == [plan]
+
+    setpoints = (await rpc.planner.ActivatePlan(planner_pb2.ActivatePlanRequest(**which))).setpoints
+    assert [each.plan_id for each in setpoints] == ["rule"] + ["endless"] * 23
+    assert {each.mode for each in setpoints} == {greenhouse_pb2.MODE_ADVISORY}
+    assert setpoints[5].actions.temp_setpoint_c == pytest.approx(
+        plan.schedule.temp_setpoint_c[5], abs=1e-3
+    )
+
+    override = planner_pb2.OverrideSetpointsRequest(
+        greenhouse_id="planned", actions={"temp_setpoint_c": 30}, expire_time=at(2)
+    )
+    setpoints = (await rpc.planner.OverrideSetpoints(override)).setpoints
+    assert [each.actions.temp_setpoint_c for each in setpoints if each.overridden] == [24, 24]
+
+    await send_hours(stack, "planned", [0])
+    async with reading(stack.settings, topics.SETPOINTS) as reader:
+        await reader.until(
+            lambda seen: any(
+                s.plan_id == "endless" and s.time.seconds == at(24)["seconds"] for s in seen
+            )
+        )
+
+
+async def test_a_restarted_metrics_service_shows_what_it_showed(stack, rpc):
+    await register(rpc, "remembered")
+    await send_hours(stack, "remembered", [0])
+    sample = {"name": "growtwin_greenhouse_heating_setpoint_celsius", "greenhouse": "remembered"}
+    assert await scraped(stack["metrics"], **sample) == 19
+    await asyncio.sleep(3)  # Until Faust has committed its offsets.
+    stack["metrics"].kill()
+    stack["metrics"].start()
+    stack["metrics"].wait_ready()
+    assert await scraped(stack["metrics"], **sample) == 19
+
+
+def test_sigterm_stops_each_service_cleanly(stack):
+    workers = psutil.Process(stack["planner"].pid).children()
+    for process in stack.processes:
+        process.signal(signal.SIGTERM)
+    for process in stack.processes:
+        assert process.wait(30) == 0
+        lines = [json.loads(line) for line in process.log.read_text().splitlines()]
+        assert "stopped" in [line["message"] for line in lines]
+    assert not any(worker.is_running() for worker in workers)
