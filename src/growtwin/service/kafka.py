@@ -11,6 +11,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from aiokafka.helpers import create_ssl_context
+from aiokafka.producer import sender
 
 from growtwin.service.settings import Settings
 from growtwin.service.topics import MAX_RECORD_BYTES, M, Topic
@@ -21,6 +22,10 @@ log = logging.getLogger(__name__)
 TRANSIENT_ERRORS = (KafkaError, OSError)
 _RETRY_S = 1.0
 _STOP_TIMEOUT_S = 3.0
+
+# A transaction that follows another at once is turned away until the broker has written the first
+# one's markers, which takes a millisecond or two. aiokafka waits 20 ms, and has no setting for it.
+sender.BACKOFF_OVERRIDE = 0.002
 
 
 def ssl_context(settings: Settings) -> ssl.SSLContext | None:
