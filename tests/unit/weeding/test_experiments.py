@@ -3,7 +3,9 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
+from growtwin.cli.weed import app
 from growtwin.weeding.experiments import Results
 from growtwin.weeding.simulate import Scenario, simulate
 
@@ -18,9 +20,9 @@ def test_a_fleet_handles_densities_up_to_its_first_failure():
     assert results.smallest_fleet("planner", 535) is None
 
 
-def test_command_writes_trials_and_plots(growtwin, tmp_path):
-    result = growtwin(
-        "weed", "experiments", "--trials", 3, "--study-only", "--json", "-o", tmp_path
+def test_command_writes_trials_and_plots(tmp_path):
+    result = CliRunner().invoke(
+        app, ["experiments", "--trials=3", "--study-only", "--json", f"--output={tmp_path}"]
     )
     summary = json.loads(result.stdout)["planners"]
     assert list(summary) == ["gittins", "evar", "gittins-full", "mower-shuttle"]

@@ -174,6 +174,6 @@ def test_metrics_show_each_fields_latest_state():
         1,
         0.5,
     )
-    assert value("max_weed_height_inches") == pytest.approx(1 + 50 / 86_400)
+    assert value("max_weed_height_meters") == pytest.approx(0.0254 * (1 + 50 / 86_400))
     assert value("time_to_escape_seconds") == pytest.approx(4 * 86_400 - 50)
     assert value("robots_alive", "gone") is None

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from growtwin.cli.weed import app
 from growtwin.errors import InputError
 from growtwin.weeding.draws import uniforms
 from growtwin.weeding.layout import grid
@@ -174,19 +176,19 @@ def test_search_finds_the_smallest_fleet_from_any_guess():
         assert found == {answer if answer <= 20 else None}
 
 
-def test_command_prints_one_trial(growtwin, tmp_path):
+def test_command_prints_one_trial(tmp_path):
     options = "--robots 8 --seed-bank 1080 --planner Round_Robin --days 2 --seed 1 --json"
-    result = growtwin("weed", "simulate", *options.split(), "--map", tmp_path / "map.png")
+    result = CliRunner().invoke(app, ["simulate", *options.split(), f"--map={tmp_path}/map.png"])
     figures = json.loads(result.stdout)
     assert figures["j"] == pytest.approx(493.5198, abs=1e-4)
     assert {"peak_height_in", "escapes", "distance_km"} <= figures.keys()
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_command_sizes_a_fleet(growtwin):
+def test_command_sizes_a_fleet():
     # Twice the field, with stays a third as long: 7.1 robot-days a pass, and four days to do it.
     options = "--acres 2 --max-stay-s 40 --days 8 --trials 1 --json"
-    fleet = json.loads(growtwin("weed", "size", *options.split()).stdout)
+    fleet = json.loads(CliRunner().invoke(app, f"size {options}").stdout)
     assert (fleet["robots"], round(fleet["pass_robot_days"], 1)) == (2, 7.1)
 
 
