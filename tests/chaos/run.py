@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import itertools
+import logging
 import sys
 import tempfile
 import time
@@ -30,6 +31,7 @@ from tests.chaos.traffic import PLANTED_S, Estate, send_season
 from tests.integration.robot_logs import ROBOT, events, overlaps
 
 _BUSY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+_DECLINED = (grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.FAILED_PRECONDITION)
 _DRAIN_S = 900
 
 
@@ -82,7 +84,7 @@ async def ask_for_plans(stack, estate, faults):
             await call(stack["planner"], PlannerServiceStub, "StartPlan", request)
             accepted.append((name, plan_id))
         except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.RESOURCE_EXHAUSTED:
+            if error.code() not in _DECLINED:
                 raise
         await asyncio.sleep(2)
     return accepted
@@ -164,6 +166,7 @@ def main():
     parser = argparse.ArgumentParser(description="A season under faults, on Apache Kafka.")
     for name, default in asdict(Trial()).items():
         parser.add_argument(f"--{name}", type=int, default=default, help=f"default: {default}")
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # Its broker is killed on purpose.
     trial = Trial(**vars(parser.parse_args()))
     folder = Path(tempfile.mkdtemp(prefix="growtwin-chaos-"))
     print(f"Logs and topics are in {folder}")

@@ -28,6 +28,6 @@ def stays(robots):
 
 
 def overlaps(robots):
-    """Pairs of one field's leases that put two robots in a row, or whose fences are out of order."""
+    """Pairs of one field's leases that put two robots in a row, or whose fences go backwards."""
     pairs = (pair for leases in stays(robots).values() for pair in pairwise(sorted(leases)))
     return [(old, new) for old, new in pairs if old[1] > new[0] or old[2] >= new[2]]

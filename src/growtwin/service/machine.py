@@ -32,7 +32,9 @@ class Outbox:
         self.outputs: list[Output] = []
 
     def emit(self, topic: Topic[M], message: M) -> None:
-        self.outputs.append(Output(topic, topic.key(message), message.SerializeToString()))
+        # Otherwise a map's order, and with it the bytes, differ from one process to the next.
+        value = message.SerializeToString(deterministic=True)
+        self.outputs.append(Output(topic, topic.key(message), value))
 
 
 class Machine(Protocol):

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
 from typing import Any
@@ -50,6 +51,7 @@ class Partitions(ConsumerRebalanceListener):
         self._inbox = inbox_topic(service).name(settings.topic_prefix)
         self._workers: list[asyncio.Task[None]] = []
         self._member: Any = None
+        self._thread = ThreadPoolExecutor(1, "machines")
 
     async def run(self) -> None:
         async with kafka.consumer(self._settings) as consumer:
@@ -117,14 +119,15 @@ class Partitions(ConsumerRebalanceListener):
     async def _work(
         self, place: TopicPartition, processor: Processor, consumer: Any, producer: Any
     ) -> None:
-        checkpoint_due_s = 0.0
+        checkpoint_due_s, loop = 0.0, asyncio.get_running_loop()
         while True:
             records = (await consumer.getmany(timeout_ms=1000)).get(place)
             if not records:
                 continue
             batches = [InboxBatch.FromString(record.value) for record in records]
-            # 3. Apply.
-            outputs, changes = processor.process(batches)
+            # 3. Apply, off the event loop: one batch can release a season's worth of hours, and
+            # the group's heartbeats must go on meanwhile.
+            outputs, changes = await loop.run_in_executor(self._thread, processor.process, batches)
             idle = not outputs and not changes and all(map(_is_tick, batches))
             if idle and time.monotonic() < checkpoint_due_s:
                 continue

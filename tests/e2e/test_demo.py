@@ -1,0 +1,82 @@
+"""`growtwin demo`, as a new user runs it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from growtwin.greenhouse.economics import season_accounts
+from growtwin.greenhouse.table import read_table
+
+ROOT = Path(__file__).parents[2]
+
+
+def result_of(done):
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_two_greenhouses_and_a_field_get_through_a_season_on_apache_kafka(
+    growtwin, apache_kafka, tmp_path
+):
+    result = result_of(growtwin("demo", "--kafka", apache_kafka, "-o", tmp_path, "--json"))
+
+    assert (result["hours"], result["setpoints_applied"]) == (3840, 2 * 3840)
+    for figures in result["greenhouses"]:
+        assert figures["profit_eur_m2"] > figures["rule"]["profit_eur_m2"]
+        assert figures["fallback_hours"] < 24
+        log = read_table(tmp_path / f"{figures['greenhouse']}.csv")
+        assert season_accounts(log).profit_eur_m2 == pytest.approx(
+            figures["profit_eur_m2"], abs=0.01
+        )
+    assert (result["field"]["rows_held_twice"], result["field"]["escapes"]) == (0, 0)
+    page = Path(result["report"]).read_text("utf-8")
+    sources = re.findall(r'(?:src|href)="([^"]{22})', page)
+    assert sources == ["data:image/png;base64,"] * 6
+
+
+def test_a_wheel_runs_it_on_knmi_weather_without_torch(data, tmp_path):
+    site = tmp_path / "site"
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", site]
+    subprocess.run([*install, ROOT], check=True)
+    for name in ("torch", "onnx", "stable_baselines3"):
+        (site / f"{name}.py").write_text("raise ImportError('not installed')")
+
+    def python(*arguments):
+        options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}, "text": True}
+        return subprocess.run([sys.executable, *arguments], capture_output=True, **options)
+
+    assert str(site) in python("-c", "import growtwin_twin as m; print(m.__file__)").stdout
+    knmi = data / "weather" / "uurgeg_344_2011-2020.zip"
+    result = result_of(python("-m", "growtwin", "demo", "--weather", knmi, "--no-field", "--json"))
+    assert result["setpoints_applied"] == 3840
+    assert result["profit_eur_m2"] > result["rule_profit_eur_m2"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_an_interrupted_demo(number, tmp_path):
+    command = [sys.executable, "-m", "growtwin", "demo", "--no-field", "-o", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as demo:
+        log = tmp_path / "logs" / "planner.log"
+        while not (log.exists() and "owns" in log.read_text()):
+            assert demo.poll() is None, demo.stderr.read()
+            time.sleep(0.2)
+        children = psutil.Process(demo.pid).children(recursive=True)
+        demo.send_signal(number)
+        assert "Traceback" not in demo.communicate(timeout=60)[1]
+    assert len(children) == 6  # Four services and two planning workers.
+    _, left = psutil.wait_procs(children, timeout=0 if number == signal.SIGINT else 20)
+    assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_mistyped_broker_is_refused_by_name(growtwin, tmp_path):
+    done = growtwin("demo", "--kafka", "localhost", "-o", tmp_path)
+    assert done.returncode == 2
+    assert "KAFKA" in done.stderr
