@@ -129,11 +129,12 @@ def _climate(state: TwinState) -> Iterator[_Sample]:
             yield _CLIMATE[quantity], {"source": source}, value
     for quantity, value in given(state.measured).items():
         yield "twin_error", {"quantity": quantity}, value - getattr(state.predicted.mean, quantity)
-    for quantity, value in state.quality.drift.items():
-        yield "twin_drift", {"quantity": quantity}, value
-    for quantity, fault in state.quality.sensor_faults.items():
-        kind = _label(SensorFault.Name(fault), "SENSOR_FAULT_")
-        yield "sensor_fault", {"quantity": quantity, "fault": kind}, 1
+    for quantity in _CLIMATE:  # Not the maps' own keys, which could be anything.
+        if quantity in state.quality.drift:
+            yield "twin_drift", {"quantity": quantity}, state.quality.drift[quantity]
+        if fault := state.quality.sensor_faults.get(quantity):
+            kind = _label(SensorFault.Name(fault), "SENSOR_FAULT_")
+            yield "sensor_fault", {"quantity": quantity, "fault": kind}, 1
     for action, value in given(state.actions).items():
         yield _ACTIONS[action], {}, value
     yield "out_of_range_inputs", {}, len(state.quality.out_of_range)

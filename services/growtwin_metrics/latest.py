@@ -22,13 +22,14 @@ class Latest(Tail):
         super().__init__(SNAPSHOTS, settings, from_start=True)
         self._topics = {topic.subject: topic for topic in topics}
         self._messages: dict[Topic, dict[str, Any]] = defaultdict(dict)
+        self._subjects: dict[str, set[str]] = defaultdict(set)  # By kind, as `key_field` names it.
         self._unsaved: dict[str, Any] = {}
 
     def of(self, topic: Topic[M]) -> dict[str, M]:
         return self._messages[topic]
 
     def knows(self, subject_id: str) -> bool:
-        return any(subject_id in messages for messages in self._messages.values())
+        return any(subject_id in subjects for subjects in self._subjects.values())
 
     def keep(self, topic: Topic[M], message: M) -> None:
         if self._admit(topic, message):
@@ -48,9 +49,11 @@ class Latest(Tail):
         self._unsaved.clear()
 
     def _admit(self, topic: Topic[M], message: M) -> bool:
-        messages, key = self._messages[topic], topic.key(message)
-        if key not in messages and len(messages) >= self._settings.metrics_max_subjects:
+        """A subject is held on all its topics or on none, or it would look silent."""
+        subjects, key = self._subjects[topic.key_field], topic.key(message)
+        if key not in subjects and len(subjects) >= self._settings.metrics_max_subjects:
             _DROPPED.inc()
             return False
-        messages[key] = message
+        subjects.add(key)
+        self._messages[topic][key] = message
         return True

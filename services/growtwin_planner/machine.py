@@ -1,15 +1,15 @@
 """The planner service's logic for one partition of greenhouses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from google.protobuf.message import Message
 
-from growtwin.service.conversions import forecast_drivers, season_end_s
-from growtwin.service.hours import refuse_future
+from growtwin.service.conversions import season_end_s
+from growtwin.service.hours import HOUR_S, refuse_future
 from growtwin.service.machine import Outbox
 from growtwin.service.refusals import UnknownError
-from growtwin.service.store import Store
-from growtwin.service.tariffs import add_prices
+from growtwin.service.store import Store, renewed
+from growtwin.service.tariffs import Tariffs
 from growtwin.v1 import planner_pb2 as pb
 from growtwin.v1.checkpoints_pb2 import RecentForecasts, Steering
 from growtwin.v1.greenhouse_pb2 import ElectricityPrices, Greenhouse
@@ -19,6 +19,8 @@ from growtwin.v1.weather_pb2 import Site, WeatherForecast
 from growtwin_planner.helm import Helm, forecasts_key, running_hour_s, site_key
 
 STEERING_PREFIX = "steering/"
+# A forecast can overtake its site's registration, so it is kept for a site that is not known.
+MAX_STRAY_FORECASTS = 1000
 _KEPT_FORECASTS = 3
 
 
@@ -29,8 +31,14 @@ class PlannerMachine:
             key.removeprefix(STEERING_PREFIX): store.get(key, Steering) or Steering()
             for key in store.keys(STEERING_PREFIX)
         }
+        self._touched: set[str] = set()
+        self._tariffs = Tariffs(store)
+        sites = (key.removeprefix(forecasts_key("")) for key in store.keys(forecasts_key("")))
+        self._strays = {name for name in sites if store.get(site_key(name), Site) is None}
 
     def apply(self, message: Message, now_s: float, out: Outbox) -> None:
+        if isinstance(message, TwinState):
+            refuse_future(message.time.seconds, now_s + HOUR_S)  # The twin has another clock.
         if isinstance(message, Greenhouse | TwinState):
             self._steerings.setdefault(message.greenhouse_id, Steering())
         if name := getattr(message, "greenhouse_id", None):
@@ -39,7 +47,9 @@ class PlannerMachine:
             self._apply_to_all(message, now_s, out)
 
     def finish(self, out: Outbox) -> None:
-        """Nothing is put off."""
+        while self._touched:
+            name = self._touched.pop()
+            self._steerings[name] = renewed(self._steerings[name])
 
     def _apply_to_all(self, message: Message, now_s: float, out: Outbox) -> None:
         def helms(affected: Callable[[Steering], bool]) -> list[Helm]:
@@ -51,30 +61,40 @@ class PlannerMachine:
                     helm.steer()
             case Site() if message != self._store.get(site_key(message.site_id), Site):
                 self._store.put(site_key(message.site_id), message)
+                self._strays.discard(message.site_id)
                 for helm in helms(lambda s: s.greenhouse.site_id == message.site_id):
                     helm.replan_soon()
             case WeatherForecast():
-                self._keep_forecast(message, now_s)
+                corrected = self._keep_forecast(message, now_s)
                 for helm in helms(lambda s: s.greenhouse.site_id == message.site_id):
-                    helm.steer()
-            case ElectricityPrices() if add_prices(self._store, message):
+                    helm.replan_soon() if corrected else helm.steer()
+            case ElectricityPrices() if self._tariffs.add(message, now_s, self._greenhouses()):
                 for helm in helms(lambda s: s.greenhouse.prices.tariff_id == message.tariff_id):
                     helm.replan_soon()
+
+    def _greenhouses(self) -> Iterator[Greenhouse]:
+        return (steering.greenhouse for steering in self._steerings.values())
 
     def _helm(self, name: str, now_s: float, out: Outbox) -> Helm:
         if name not in self._steerings:
             raise UnknownError(f"greenhouse_id is {name!r}, which is not registered")
         self._store.put(STEERING_PREFIX + name, self._steerings[name])
+        self._touched.add(name)
         return Helm(name, self._steerings[name], self._store, now_s, out)
 
-    def _keep_forecast(self, forecast: WeatherForecast, now_s: float) -> None:
-        refuse_future(forecast.issue_time.seconds, now_s)
-        forecast_drivers(forecast)
-        key = forecasts_key(forecast.site_id)
+    def _keep_forecast(self, forecast: WeatherForecast, now_s: float) -> bool:
+        """Returns whether it replaces a different one of the same issue time."""
+        refuse_future(forecast.issue_time.seconds, now_s, "issue_time")
+        name, key = forecast.site_id, forecasts_key(forecast.site_id)
+        if name not in self._strays and self._store.get(site_key(name), Site) is None:
+            if len(self._strays) >= MAX_STRAY_FORECASTS:
+                raise UnknownError(f"site_id is {name!r}, which is not registered")
+            self._strays.add(name)
         known = (self._store.get(key, RecentForecasts) or RecentForecasts()).forecasts
         by_issue = {each.issue_time.seconds: each for each in (*known, forecast)}
         newest = [by_issue[issue_s] for issue_s in sorted(by_issue)[-_KEPT_FORECASTS:]]
         self._store.put(key, RecentForecasts(forecasts=newest))
+        return any(each.issue_time == forecast.issue_time and each != forecast for each in known)
 
 
 def _apply_to_one(helm: Helm, message: Message) -> None:

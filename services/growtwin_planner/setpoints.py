@@ -49,7 +49,9 @@ def update_setpoints(
         if old is None or setpoint != old.setpoint:
             setpoint.revision = steering.revision
             changed.append(setpoint)
-        lamp_run_h = (before.lamp_run_h if before else 0) + 1 if action.lamps else 0
+        # Lamps that come on in mid-hour start a new run, even if they burnt in the hour before.
+        burnt_h = max(running.lamp_run_h - 1, 0) if running else before.lamp_run_h if before else 0
+        lamp_run_h = burnt_h + 1 if action.lamps else 0
         sent[hour_s] = SentSetpoint(setpoint=setpoint, lamp_run_h=lamp_run_h)
     kept = [sent[hour_s] for hour_s in sorted(sent) if hour_s >= steering.running_s - HOUR_S]
     steering.ClearField("sent")
@@ -94,6 +96,8 @@ def _allowed(
     # lamps that it lit have not yet burnt for the whole of it.
     unfinished = 0 < running.lamp_run_h <= limits.lamp_min_run_hours > 1
     lamps = 1.0 if unfinished and not limits.is_dark(start) else action.lamps
+    if not running.lamp_run_h and not limits.may_start_lamps(start):
+        lamps = 0.0
     return enforce(limits, action, start, _action(running))._replace(lamps=lamps)
 
 

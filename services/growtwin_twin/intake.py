@@ -14,14 +14,17 @@ from growtwin.greenhouse.columns import (
 )
 from growtwin.planning.rule import rule_action
 from growtwin.service import hours
-from growtwin.service.conversions import season_end_s, weather_drivers, zone_of
+from growtwin.service.conversions import prices_of, season_end_s, weather_drivers, zone_of
 from growtwin.service.hours import HOUR_S, OpenHours, given, iso
 from growtwin.service.refusals import LateError
-from growtwin.service.store import Store
+from growtwin.service.store import Store, renewed
 from growtwin.v1.checkpoints_pb2 import HourInputs, TwinCheckpoint
 from growtwin.v1.greenhouse_pb2 import AppliedSetpoint, Greenhouse, SensorReading
 from growtwin.v1.quantities_pb2 import Actions
 from growtwin_twin.site_weather import SiteWeather
+
+# A greenhouse's hours are stepped one after another, and meanwhile the others wait.
+_MAX_HOURS_A_TICK = 240
 
 
 class ClosedHour(NamedTuple):
@@ -42,9 +45,14 @@ class Intake:
         self.checkpoint = checkpoint
         self.clock = checkpoint.clock
         self.end_s = season_end_s(greenhouse)
+        self.prices = prices_of(greenhouse)
         self.open_hours = OpenHours(store, greenhouse.greenhouse_id)
         self._zone = zone_of(greenhouse)
         self._weather = weather
+
+    def renew(self) -> None:
+        self.checkpoint = renewed(self.checkpoint)
+        self.clock = self.checkpoint.clock
 
     def take_reading(self, reading: SensorReading, now_s: float) -> None:
         values, used = given(reading.climate), given(reading.resources)
@@ -69,14 +77,15 @@ class Intake:
             reached_s = self._take(values, time_s, applied.duration_s, now_s)
             checkpoint.applied_s = max(checkpoint.applied_s, reached_s)
             return
-        if checkpoint.held_s <= time_s < self.clock.next_s:
+        news = {n: value for n, value in values.items() if checkpoint.changed_s.get(n, 0) <= time_s}
+        if news and time_s < self.clock.next_s:
             # Too late for its own hour, but it still holds.
-            checkpoint.held.MergeFrom(applied.actions)
-            checkpoint.held_s = time_s
+            hours.refuse_future(time_s, now_s)
+            self._hold(news, time_s)
         else:
             self._admit(time_s, 0, now_s)
             changes = self.open_hours.edit(hours.hour_of(time_s)).changes
-            changes[time_s % HOUR_S // 60].MergeFrom(applied.actions)
+            changes[time_s % HOUR_S].MergeFrom(applied.actions)
         checkpoint.applied_s = 0
 
     def close_complete(self) -> list[ClosedHour]:
@@ -97,7 +106,7 @@ class Intake:
             )  # Without sensors, weather tells the time.
         passed_s = min(weather_s, checkpoint.readings_s, checkpoint.applied_s or weather_s)
         until_s = hours.waited_out(self.clock, passed_s, self.greenhouse.patience, now_s)
-        due = range(self.clock.next_s, min(until_s, self.end_s), HOUR_S)
+        due = range(self.clock.next_s, min(until_s, self.end_s), HOUR_S)[:_MAX_HOURS_A_TICK]
         return [self._close() for _ in due] + self.close_complete() if due else []
 
     def _take(self, values: dict[str, float], time_s: int, duration_s: int, now_s: float) -> int:
@@ -149,9 +158,12 @@ class Intake:
         known = self._held_through(inputs, hour_s) | reported
         if reported:
             checkpoint.held.MergeFrom(Actions(**reported))
-        # Where applied setpoints come for each interval, an hour without one is a guess.
-        trusted = reported if checkpoint.applied_s else known
-        actions_imputed = not all(name in trusted for name in REQUIRED_ACTIONS)
+            for name in reported.keys() & checkpoint.changed_s.keys():
+                if checkpoint.changed_s[name] < hour_s:
+                    del checkpoint.changed_s[name]
+        # Where an action comes for each interval, an hour without it is a guess.
+        guessed = (name for name in REQUIRED_ACTIONS if name not in reported)
+        actions_imputed = any(name not in checkpoint.changed_s for name in guessed)
         actions = _completed(known, start, weather[0])
         return ClosedHour(
             start, weather, actions, measured, sensors, observed is None, actions_imputed
@@ -161,15 +173,18 @@ class Intake:
         """The hour's mean of each action that holds until it is changed."""
         level = given(self.checkpoint.held)
         means = dict(level)
-        for minute in sorted(inputs.changes):
-            share = (60 - minute) / 60
-            for name, value in given(inputs.changes[minute]).items():
+        for second in sorted(inputs.changes):
+            share, change = (HOUR_S - second) / HOUR_S, given(inputs.changes[second])
+            for name, value in change.items():
                 step = value - level.get(name, value)
                 means[name] = hours.possible(name, means.get(name, value) + step * share)
                 level[name] = value
-            self.checkpoint.held.MergeFrom(inputs.changes[minute])
-            self.checkpoint.held_s = hour_s + 60 * minute
+            self._hold(change, hour_s + second)
         return means
+
+    def _hold(self, actions: dict[str, float], time_s: int) -> None:
+        self.checkpoint.held.MergeFrom(Actions(**actions))
+        self.checkpoint.changed_s.update(dict.fromkeys(actions, time_s))
 
 
 def _completed(known: dict[str, float], start: datetime, radiation_w_m2: float) -> list[float]:

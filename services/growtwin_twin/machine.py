@@ -6,16 +6,15 @@ from collections import defaultdict, deque
 from google.protobuf.message import Message
 
 from growtwin.errors import InputError
-from growtwin.greenhouse.economics import Prices
 from growtwin.greenhouse.twin.model import TwinModel
-from growtwin.service.conversions import prices_of
+from growtwin.service.hours import HOUR_S, refuse_future
 from growtwin.service.machine import Outbox
 from growtwin.service.models import Models
 from growtwin.service.refusals import LateError, UnknownError
 from growtwin.service.store import Store
-from growtwin.service.tariffs import add_prices, tariff_key
+from growtwin.service.tariffs import Tariffs
 from growtwin.service.topics import GREENHOUSES, TWIN_STATES
-from growtwin.v1.checkpoints_pb2 import HourClock, Tariff, TwinCheckpoint
+from growtwin.v1.checkpoints_pb2 import HourClock, TwinCheckpoint
 from growtwin.v1.greenhouse_pb2 import AppliedSetpoint, ElectricityPrices, Greenhouse, SensorReading
 from growtwin.v1.inbox_pb2 import Tick
 from growtwin.v1.weather_pb2 import WeatherHour
@@ -50,7 +49,8 @@ class TwinMachine:
         self._by_site: dict[str, set[str]] = defaultdict(set)
         self._model_of: dict[str, TwinModel] = {}
         self._retry_s = 0.0
-        self._prices: dict[bytes, Prices] = {}
+        self._tariffs = Tariffs(store)
+        self._touched: set[str] = set()
         self._closed: dict[str, deque[ClosedHour]] = defaultdict(deque)
         for key in store.keys(SETTINGS_PREFIX):
             greenhouse = store.get(key, Greenhouse)
@@ -67,7 +67,7 @@ class TwinMachine:
                 self._intake(message.greenhouse_id).take_applied(message, now_s)
                 self._close_complete(message.greenhouse_id)
             case WeatherHour():
-                self._take_weather(message)
+                self._take_weather(message, now_s)
             case Tick():
                 self._tick(now_s)
             case Greenhouse():
@@ -75,23 +75,28 @@ class TwinMachine:
                 self._register(message, now_s, out)
             case ElectricityPrices():
                 self.finish(out)
-                add_prices(self._store, message)
-                self._prices.clear()
+                self._tariffs.add(message, now_s, (i.greenhouse for i in self._intakes.values()))
 
     def finish(self, out: Outbox) -> None:
         while self._closed:
             by_model = defaultdict(list)
             for name, hours in self._closed.items():
-                intake = self._intakes[name]
-                prices = self._prices_of(intake.greenhouse)
-                step = Step(intake.greenhouse, intake.checkpoint, prices, hours.popleft())
-                by_model[self._model_of[name]].append(step)
+                by_model[self._model_of[name]].append(self._step(name, hours.popleft()))
             for name in [name for name, hours in self._closed.items() if not hours]:
                 del self._closed[name]
             for model, steps in by_model.items():
                 step_all(model, steps)
                 for step in steps:
                     out.emit(TWIN_STATES, step.checkpoint.state)
+        while self._touched:
+            self._intakes[self._touched.pop()].renew()
+
+    def _step(self, name: str, hour: ClosedHour) -> Step:
+        intake = self._intakes[name]
+        prices = intake.prices
+        if tariff_id := intake.greenhouse.prices.tariff_id:
+            prices = self._tariffs.in_hour(prices, tariff_id, int(hour.start.timestamp()))
+        return Step(intake.greenhouse, intake.checkpoint, prices, hour)
 
     def _intake(self, name: str) -> Intake:
         """For an event that may change it."""
@@ -99,6 +104,7 @@ class TwinMachine:
             raise UnknownError(f"greenhouse_id is {name!r}, which is not registered")
         intake = self._intakes[name]
         self._store.put(TWIN_PREFIX + name, intake.checkpoint)
+        self._touched.add(name)
         return intake
 
     def _take_reading(self, reading: SensorReading, now_s: float) -> None:
@@ -110,8 +116,11 @@ class TwinMachine:
             raise
         self._close_complete(reading.greenhouse_id)
 
-    def _take_weather(self, hour: WeatherHour) -> None:
+    def _take_weather(self, hour: WeatherHour, now_s: float) -> None:
+        refuse_future(hour.time.seconds, now_s + HOUR_S)  # The weather service has another clock.
         names = self._by_site.get(hour.site_id, ())
+        if not (names or self._weather.has_room(hour.site_id)):
+            return
         if self._weather.add(hour):
             intakes = (self._intakes[name] for name in names)
             needed = [(i.clock.next_s, i.end_s) for i in intakes if i.clock.next_s < i.end_s]
@@ -153,7 +162,7 @@ class TwinMachine:
             if old.greenhouse.planting_time == greenhouse.planting_time:
                 checkpoint = old.checkpoint
             else:
-                for hour_s in old.open_hours.starts():
+                for hour_s in old.open_hours.starts(old.clock):
                     old.open_hours.pop(hour_s)
         self._adopt(greenhouse, checkpoint)
         self._store.put(SETTINGS_PREFIX + name, greenhouse)
@@ -178,10 +187,3 @@ class TwinMachine:
             self._model_of.pop(name, None)
         else:
             self._model_of[name] = model
-
-    def _prices_of(self, greenhouse: Greenhouse) -> Prices:
-        key = greenhouse.prices.SerializeToString()
-        if key not in self._prices:
-            tariff = self._store.get(tariff_key(greenhouse.prices.tariff_id), Tariff)
-            self._prices[key] = prices_of(greenhouse, tariff)
-        return self._prices[key]

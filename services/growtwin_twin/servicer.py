@@ -5,7 +5,7 @@ import heapq
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from growtwin.service.conversions import forecast_drivers, limits_of, prices_of, zone_of
+from growtwin.service.conversions import forecast_drivers, prices_of
 from growtwin.service.models import Models
 from growtwin.service.refusals import UnknownError
 from growtwin.service.replica import Replica
@@ -33,8 +33,6 @@ class TwinServicer:
         self, request: pb.RegisterGreenhouseRequest, context: object
     ) -> pb.RegisterGreenhouseResponse:
         greenhouse, name = request.greenhouse, request.greenhouse.greenhouse_id
-        for check in (zone_of, limits_of, prices_of):
-            check(greenhouse)
         model = await asyncio.to_thread(self.models.get, greenhouse.model)
         old = self.replica.checkpoints.get(name, SETTINGS_PREFIX + name, Greenhouse)
         if old and old.planting_time == greenhouse.planting_time:
@@ -81,11 +79,13 @@ class TwinServicer:
         greenhouse = (await self._status(name)).greenhouse
         tariff = self.replica.checkpoints.get(name, tariff_key(greenhouse.prices.tariff_id), Tariff)
         forecast = self.forecasts.latest.get(greenhouse.site_id, WeatherForecast())
+        model = await asyncio.to_thread(self.models.get, greenhouse.model)
+        check_model_fits(model, checkpoint := self._checkpoint(name))
         return await asyncio.to_thread(
             what_if,
-            self.models.get(greenhouse.model),
+            model,
             greenhouse,
-            self._checkpoint(name),
+            checkpoint,
             prices_of(greenhouse, tariff),
             forecast_drivers(forecast),
             request.hours,

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
-from growtwin.service.conversions import weather_drivers
 from growtwin.service.hours import DAY_S, HOUR_S
 from growtwin.service.store import Store
 from growtwin.v1.checkpoints_pb2 import WeatherDay
 from growtwin.v1.quantities_pb2 import Weather
 from growtwin.v1.weather_pb2 import WeatherHour
 
+MAX_SITES = 10_000  # Past this, only the weather that a greenhouse uses is kept.
 # So that a greenhouse can be registered a while after it was planted.
 _KEPT_DAYS = 14
 _LOOK_BACK_DAYS = 7
@@ -27,7 +27,6 @@ class SiteWeather:
 
     def add(self, hour: WeatherHour) -> bool:
         """Returns whether the hour is the first of its day. A repeat changes nothing."""
-        weather_drivers(hour.weather)
         number, of_day = divmod(hour.time.seconds // HOUR_S, 24)
         day = self._days[hour.site_id].setdefault(number, WeatherDay())
         if of_day in day.hours:
@@ -36,6 +35,9 @@ class SiteWeather:
         self._store.put(f"weather/{hour.site_id}/{number}", day)
         self._note(hour.site_id, hour.time.seconds)
         return len(day.hours) == 1
+
+    def has_room(self, site_id: str) -> bool:
+        return site_id in self._days or len(self._days) < MAX_SITES
 
     def reached_s(self, site_id: str) -> int:
         return self._reached_s.get(site_id, 0)

@@ -5,9 +5,9 @@ from google.protobuf.message import Message
 from growtwin.errors import InputError
 from growtwin.greenhouse.columns import REQUIRED_WEATHER
 from growtwin.service import hours
-from growtwin.service.hours import HOUR_S, OpenHours, given, iso
+from growtwin.service.hours import HOUR_S, MAX_OPEN_S, OpenHours, given, iso
 from growtwin.service.machine import Outbox
-from growtwin.service.refusals import LateError, UnknownError
+from growtwin.service.refusals import LateError, LimitError, UnknownError
 from growtwin.service.store import Store
 from growtwin.service.topics import DEAD_LETTERS, SITES, WEATHER_HOURS
 from growtwin.v1.checkpoints_pb2 import SiteCheckpoint
@@ -18,20 +18,29 @@ from growtwin.weather.gaps import MAX_GAP_HOURS
 from growtwin_weather.filling import estimate
 
 SITE_PREFIX = "site/"
+MAX_SITES = 10_000  # In one partition.
+
+
+def no_room(site_id: str) -> LimitError:
+    return LimitError(f"site_id is {site_id!r}, whose partition has its limit of {MAX_SITES} sites")
 
 
 class WeatherMachine:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._site_ids = {key.removeprefix(SITE_PREFIX) for key in store.keys(SITE_PREFIX)}
 
     def apply(self, message: Message, now_s: float, out: Outbox) -> None:
         match message:
             case WeatherSample():
                 self._station(message.site_id, now_s, out).take(message)
             case Tick():
-                for key in self._store.keys(SITE_PREFIX):
-                    self._station(key.removeprefix(SITE_PREFIX), now_s, out).close_overdue()
+                for site_id in sorted(self._site_ids):
+                    self._station(site_id, now_s, out).close_overdue()
             case Site():
+                if message.site_id not in self._site_ids and len(self._site_ids) >= MAX_SITES:
+                    raise no_room(message.site_id)
+                self._site_ids.add(message.site_id)
                 key = SITE_PREFIX + message.site_id
                 checkpoint = self._store.get(key, SiteCheckpoint) or SiteCheckpoint()
                 checkpoint.site.CopyFrom(message)
@@ -67,14 +76,20 @@ class _Station:
             raise InputError("weather is empty")
         hours.refuse_future(time_s, self._now_s)
         first_s = self._clock.next_s or self._checkpoint.site.start_time.seconds
-        if time_s + max(sample.duration_s, 1) <= first_s:
+        end_s = time_s + max(sample.duration_s, 1)
+        if end_s <= first_s:
+            self._expect(values)
             raise LateError(f"time is {iso(time_s)}; hours up to {iso(first_s)} are closed")
-        self._clock.next_s = first_s = first_s or hours.hour_of(time_s)
+        self._clock.next_s = first_s or hours.hour_of(time_s)
+        # No tick comes during a long replay, and all of it would wait behind one incomplete hour.
+        self._close_until(hours.hour_of(end_s) - MAX_OPEN_S)
+        first_s = self._clock.next_s
         if "radiation_w_m2" in values:
             values["radiation_w_m2"] = max(values["radiation_w_m2"], 0.0)
         self._open.add(values, time_s, sample.duration_s, first_s)
         if sample.filled:
-            self._open.edit(max(hours.hour_of(time_s), first_s)).filled = True
+            for hour_s in range(max(hours.hour_of(time_s), first_s), end_s, HOUR_S):
+                self._open.edit(hour_s).filled = True
         hours.note_input(self._clock, time_s + sample.duration_s, self._now_s)
         self._close_complete()
 
@@ -82,16 +97,22 @@ class _Station:
         clock, patience = self._clock, self._checkpoint.site.patience
         if not clock.next_s:
             return
-        until_s = hours.waited_out(clock, clock.newest_s, patience, self._now_s)
+        self._close_until(hours.waited_out(clock, clock.newest_s, patience, self._now_s))
+        self._close_complete()
+
+    def _expect(self, late: dict[str, float]) -> None:
+        """Wait for a late instrument next time, or it would always be late."""
+        if self._checkpoint.recent:
+            for name in late.keys() - REQUIRED_WEATHER:
+                self._checkpoint.measured_s[name] = self._clock.next_s - HOUR_S
+
+    def _close_until(self, until_s: int) -> None:
+        clock = self._clock
         while clock.next_s < until_s:
             self._close(until_s)
-            if (
-                self._checkpoint.in_gap
-                and clock.next_s < until_s
-                and not self._open.get(clock.next_s)
-            ):
-                clock.next_s = min([until_s, *self._open.starts()])  # The gap may last for years.
-        self._close_complete()
+            if self._checkpoint.in_gap and clock.next_s < until_s:
+                # The gap may last for years.
+                clock.next_s = min(until_s, next(self._open.starts(clock), until_s))
 
     def _close_complete(self) -> None:
         while inputs := self._open.get(self._clock.next_s):

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from growtwin.errors import InputError
 from growtwin.service.refusals import UnknownError
 from growtwin.service.replica import Replica
 from growtwin.service.views import Registry
 from growtwin.v1 import weather_pb2 as pb
 from growtwin.v1.checkpoints_pb2 import SiteCheckpoint
-from growtwin_weather.machine import SITE_PREFIX
+from growtwin_weather.machine import SITE_PREFIX, no_room
 
 
 @dataclass
@@ -20,9 +19,11 @@ class WeatherServicer:
         self, request: pb.RegisterSiteRequest, context: object
     ) -> pb.RegisterSiteResponse:
         site = request.site
-        if len(site.normals) not in (0, 12):
-            raise InputError(f"site.normals has {len(site.normals)} months; give twelve or none")
         await self.replica.ask(site.site_id, site)
+        if not self.replica.checkpoints.get(
+            site.site_id, SITE_PREFIX + site.site_id, SiteCheckpoint
+        ):
+            raise no_room(site.site_id)
         return pb.RegisterSiteResponse(site=site)
 
     async def GetSite(self, request: pb.GetSiteRequest, context: object) -> pb.GetSiteResponse:

@@ -1,7 +1,8 @@
 """Between messages and the library's own types."""
 
 from datetime import date
-from zoneinfo import ZoneInfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from growtwin.errors import InputError
 from growtwin.greenhouse.columns import (
@@ -34,12 +35,17 @@ def stems_of(greenhouse: Greenhouse) -> float:
 
 
 def zone_of(greenhouse: Greenhouse) -> ZoneInfo:
-    try:
-        return ZoneInfo(greenhouse.time_zone)
-    except (KeyError, ValueError, OSError):
+    if greenhouse.time_zone not in _zone_names():
         raise InputError(
             f"time_zone is {greenhouse.time_zone!r}; give an IANA name such as Europe/Amsterdam"
-        ) from None
+        )
+    return ZoneInfo(greenhouse.time_zone)
+
+
+@cache
+def _zone_names() -> set[str]:
+    """ZoneInfo would try any other name as a path and as a module."""
+    return available_timezones() - {"localtime"}
 
 
 def limits_of(greenhouse: Greenhouse) -> Limits:
@@ -53,7 +59,7 @@ def prices_of(greenhouse: Greenhouse, tariff: Tariff | None = None) -> Prices:
     try:
         dated = [(date.fromisoformat(p.date), p.eur_kg) for p in greenhouse.prices.fruit_by_date]
     except ValueError as error:
-        raise InputError(f"prices.fruit_by_date needs dates as YYYY-MM-DD: {error}") from None
+        raise InputError(f"fruit_by_date needs dates as YYYY-MM-DD: {error}") from None
     return Prices(
         **scalars,  # type: ignore[arg-type]
         fruit_by_date=tuple(dated),

@@ -18,7 +18,7 @@ from growtwin.errors import InputError
 from growtwin.service.access import Tokens, current_caller
 from growtwin.service.kafka import TRANSIENT_ERRORS
 from growtwin.service.refusals import DeniedError, LimitError, NotNowError, UnknownError
-from growtwin.service.validation import check
+from growtwin.service.validation import accepted
 from growtwin.v1 import options_pb2
 
 log = logging.getLogger(__name__)
@@ -127,5 +127,4 @@ def _valid(payload: bytes, handler: Any) -> Message:
         request: Message = handler.request_deserializer(payload)
     except DecodeError as error:
         raise InputError(f"the request is not protobuf: {error}") from None
-    check(request)
-    return request
+    return accepted(request)

@@ -17,6 +17,8 @@ from growtwin.v1.quantities_pb2 import Patience
 
 HOUR_S = 3600
 DAY_S = 24 * HOUR_S
+# No open hour lies further than this after the first. It is as long as the longest season.
+MAX_OPEN_S = 366 * DAY_S
 
 _SETTLE_S = 60
 _GRACE_S = 900
@@ -36,9 +38,11 @@ def given(message: Message) -> dict[str, float]:
     return {field.name: value for field, value in message.ListFields()}
 
 
-def refuse_future(time_s: int, now_s: float) -> None:
+def refuse_future(time_s: int, now_s: float, field: str = "time") -> None:
     if time_s > now_s + _MAX_CLOCK_ERROR_S:
-        raise InputError(f"time is {iso(time_s)}, which is in the future: check the sender's clock")
+        raise InputError(
+            f"{field} is {iso(time_s)}, which is in the future: check the sender's clock"
+        )
 
 
 class OpenHours:
@@ -61,9 +65,10 @@ class OpenHours:
         self._store.delete(f"{self._prefix}{hour_s}")
         return inputs
 
-    def starts(self) -> list[int]:
-        """Slow: see `Store.keys`."""
-        return sorted(int(key.removeprefix(self._prefix)) for key in self._store.keys(self._prefix))
+    def starts(self, clock: HourClock) -> Iterator[int]:
+        """In order."""
+        last_s = min(clock.newest_s, clock.next_s + MAX_OPEN_S)
+        return (hour_s for hour_s in range(clock.next_s, last_s + 1, HOUR_S) if self.get(hour_s))
 
     def add(
         self, values: dict[str, float], time_s: int, duration_s: int, first_open_s: int
@@ -127,7 +132,7 @@ def note_completed(clock: HourClock) -> None:
 def waited_out(clock: HourClock, passed_s: int, patience: Patience, now_s: float) -> int:
     """On a tick: the time up to which hours must close. Every source has reached `passed_s`."""
     settle_s = patience.settle_s if patience.HasField("settle_s") else _SETTLE_S
-    if until_s := _wait(clock, "settling", passed_s, settle_s, now_s):
+    if until_s := _wait(clock, "settling", min(passed_s, now_s), settle_s, now_s):
         clock.ClearField("overdue")
         return until_s
     # A silent subject's time runs on from its last input, whether that was live or replayed.

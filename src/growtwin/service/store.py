@@ -49,6 +49,15 @@ class Store:
         self._unsaved.clear()
 
 
+def renewed(message: M) -> M:
+    """A copy to go on with. Protobuf frees what a message once held only with the message itself,
+    so one that is kept and changed from batch to batch would grow without end.
+    """
+    copy = type(message)()
+    copy.CopyFrom(message)
+    return copy
+
+
 def apply_changes(records: dict[str, bytes], changes: dict[str, bytes | None]) -> None:
     for key, record in changes.items():
         if record is None:

@@ -10,10 +10,13 @@ from google.protobuf import json_format
 from google.protobuf.message import DecodeError, Message
 
 from growtwin.errors import InputError
+from growtwin.service.coherence import WHOLE_MESSAGE_RULES
 from growtwin.service.topics import MAX_MESSAGE_BYTES, M
 from growtwin.v1 import options_pb2
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+# A device whose clock was reset starts before this, and the hour 0 means "never" in checkpoints.
+_EARLIEST_S = 3600
 _YEAR_2200_S = 7_258_118_400
 
 _Check = Callable[[Any], None]
@@ -28,10 +31,16 @@ class _Fault(Exception):
 class _Rules(NamedTuple):
     required: frozenset[int]
     checks: dict[int, _Check]  # By field number.
+    whole: Callable[[Any], object] | None
 
 
 def decode(payload: bytes | None, kind: type[M]) -> M:
     """A valid message from its protobuf or JSON form."""
+    return accepted(parse(payload, kind))
+
+
+def parse(payload: bytes | None, kind: type[M]) -> M:
+    """A message that has yet to be checked."""
     if not payload:
         raise InputError("the message is empty")
     if len(payload) > MAX_MESSAGE_BYTES:
@@ -45,7 +54,13 @@ def decode(payload: bytes | None, kind: type[M]) -> M:
     except (DecodeError, json_format.ParseError, UnicodeDecodeError) as error:
         cause = str(error).splitlines()[0][:300]
         raise InputError(f"not a {kind.DESCRIPTOR.name} as protobuf or JSON: {cause}") from None
+    return message
+
+
+def accepted(message: M) -> M:
+    """`message` if it is valid, less the fields of later releases, whose size no rule bounds."""
     check(message)
+    message.DiscardUnknownFields()
     return message
 
 
@@ -70,6 +85,14 @@ def _check_message(message: Message) -> None:
         fault_ = _Fault("is required")
         fault_.path = f".{message.DESCRIPTOR.fields_by_number[min(absent)].name}"
         raise fault_
+    if rules.whole:
+        try:
+            rules.whole(message)
+        except InputError as error:
+            name, _, cause = str(error).partition(" ")
+            fault_ = _Fault(cause)
+            fault_.path = f".{name}"
+            raise fault_ from None
 
 
 @cache
@@ -78,12 +101,15 @@ def _rules(descriptor: Any) -> _Rules:
     return _Rules(
         frozenset(field.number for field, rule in stated.items() if rule.required),
         {field.number: _field_check(field, rule) for field, rule in stated.items()},
+        WHOLE_MESSAGE_RULES.get(descriptor.full_name),
     )
 
 
 def _field_check(field: Any, rule: options_pb2.FieldRule) -> _Check:
     if field.message_type and field.message_type.GetOptions().map_entry:
-        return _list_check(lambda _: None, rule.max_size)
+        values = _value_check(field.message_type.fields_by_name["value"], rule)
+        check_values = _list_check(values, rule.max_size)
+        return lambda entries: check_values(entries.values())
     each = _value_check(field, rule)
     return _list_check(each, rule.max_size) if field.is_repeated else each
 
@@ -130,8 +156,8 @@ def _number_check(low: float, high: float) -> _Check:
 
 def _time_check(whole_hour: bool) -> _Check:
     def check_time(time: Any) -> None:
-        if not (0 < time.seconds < _YEAR_2200_S and 0 <= time.nanos < 10**9):
-            raise _Fault("must lie between the years 1970 and 2200")
+        if not (_EARLIEST_S <= time.seconds < _YEAR_2200_S and 0 <= time.nanos < 10**9):
+            raise _Fault("must lie between the years 1970 and 2200: check the sender's clock")
         if whole_hour and (time.seconds % 3600 or time.nanos):
             raise _Fault(f"is {time.ToJsonString()}; it must be a whole hour of UTC")
 

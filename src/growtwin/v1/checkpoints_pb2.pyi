@@ -115,14 +115,21 @@ class Tariff(_message.Message):
     def __init__(self, eur_kwh: _Optional[_Mapping[int, float]] = ...) -> None: ...
 
 class TwinCheckpoint(_message.Message):
-    __slots__ = ("clock", "state", "tracker_state", "readings_s", "applied_s", "held", "held_s", "expected", "sensors")
+    __slots__ = ("clock", "state", "tracker_state", "readings_s", "applied_s", "held", "changed_s", "expected", "sensors")
+    class ChangedSEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
     CLOCK_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     TRACKER_STATE_FIELD_NUMBER: _ClassVar[int]
     READINGS_S_FIELD_NUMBER: _ClassVar[int]
     APPLIED_S_FIELD_NUMBER: _ClassVar[int]
     HELD_FIELD_NUMBER: _ClassVar[int]
-    HELD_S_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_S_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_FIELD_NUMBER: _ClassVar[int]
     SENSORS_FIELD_NUMBER: _ClassVar[int]
     clock: HourClock
@@ -131,10 +138,10 @@ class TwinCheckpoint(_message.Message):
     readings_s: int
     applied_s: int
     held: _quantities_pb2.Actions
-    held_s: int
+    changed_s: _containers.ScalarMap[str, int]
     expected: _containers.RepeatedScalarFieldContainer[str]
     sensors: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, clock: _Optional[_Union[HourClock, _Mapping]] = ..., state: _Optional[_Union[_twin_pb2.TwinState, _Mapping]] = ..., tracker_state: _Optional[bytes] = ..., readings_s: _Optional[int] = ..., applied_s: _Optional[int] = ..., held: _Optional[_Union[_quantities_pb2.Actions, _Mapping]] = ..., held_s: _Optional[int] = ..., expected: _Optional[_Iterable[str]] = ..., sensors: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, clock: _Optional[_Union[HourClock, _Mapping]] = ..., state: _Optional[_Union[_twin_pb2.TwinState, _Mapping]] = ..., tracker_state: _Optional[bytes] = ..., readings_s: _Optional[int] = ..., applied_s: _Optional[int] = ..., held: _Optional[_Union[_quantities_pb2.Actions, _Mapping]] = ..., changed_s: _Optional[_Mapping[str, int]] = ..., expected: _Optional[_Iterable[str]] = ..., sensors: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class RecentForecasts(_message.Message):
     __slots__ = ("forecasts",)

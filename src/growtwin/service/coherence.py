@@ -1,0 +1,41 @@
+"""Rules that span several fields. The text of each refusal starts with a field's name."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+from growtwin.errors import InputError
+from growtwin.greenhouse.columns import REQUIRED_WEATHER
+from growtwin.service.conversions import limits_of, prices_of, zone_of
+from growtwin.service.hours import HOUR_S, iso
+from growtwin.v1.greenhouse_pb2 import Greenhouse, Limits, Prices
+from growtwin.v1.weather_pb2 import Site, WeatherForecast, WeatherHour
+
+
+def _check_site(site: Site) -> None:
+    if len(site.normals) not in (0, 12):
+        raise InputError(f"normals has {len(site.normals)} months; give twelve or none")
+
+
+def _check_hour(hour: WeatherHour) -> None:
+    for name in REQUIRED_WEATHER:
+        if not hour.weather.HasField(name):  # type: ignore[arg-type]
+            raise InputError(f"weather.{name} is required")
+
+
+def _check_forecast(forecast: WeatherForecast) -> None:
+    times = (hour.time.seconds for hour in forecast.hours)
+    for index, (before_s, time_s) in enumerate(pairwise(times), 1):
+        if time_s != before_s + HOUR_S:
+            raise InputError(f"hours[{index}].time is {iso(time_s)}; hours must be consecutive")
+
+
+# By the message's full name.
+WHOLE_MESSAGE_RULES: dict[str, Callable[[Any], object]] = {
+    Site.DESCRIPTOR.full_name: _check_site,
+    WeatherHour.DESCRIPTOR.full_name: _check_hour,
+    WeatherForecast.DESCRIPTOR.full_name: _check_forecast,
+    Greenhouse.DESCRIPTOR.full_name: zone_of,
+    Limits.DESCRIPTOR.full_name: lambda limits: limits_of(Greenhouse(limits=limits)),
+    Prices.DESCRIPTOR.full_name: lambda prices: prices_of(Greenhouse(prices=prices)),
+}
