@@ -6,6 +6,7 @@ The broker, the service and this load generator share the machine, all on loopba
 """
 
 import asyncio
+import logging
 import sys
 import tempfile
 import time
@@ -130,6 +131,20 @@ async def paced_latencies(stack, producer, consumer, count, hours):
     return 1000 * np.array(latencies)
 
 
+async def recovery_s(stack):
+    """From opening its ports to having read all checkpoints. Imports and a rebalance add to it."""
+    process = stack["twin"]
+    process.kill()
+    process.log.unlink()
+    process.start()
+    process.wait_until(lambda: "gRPC on" in process.log.read_text())
+    start_s = time.monotonic()
+    process.wait_ready()
+    elapsed_s = time.monotonic() - start_s
+    process.wait_until(lambda: process.log.read_text().count("owns") >= stack.settings.partitions)
+    return elapsed_s
+
+
 async def twin(stack, count, hours, paced=False):
     async with loaded(stack, count, hours) as (producer, consumer):
         process = stack.add("twin")
@@ -138,6 +153,7 @@ async def twin(stack, count, hours, paced=False):
         print(
             f"twin, {count} greenhouses, {hours} h: {rate:.0f} a second; peak MB by thirds {peaks}"
         )
+        print(f"  restart after kill -9: {await recovery_s(stack):.1f} s")
         if paced:
             later = range(hours, hours + PACED_HOURS)
             latencies = await paced_latencies(stack, producer, consumer, count, later)
@@ -174,5 +190,8 @@ def main():
 
 
 if __name__ == "__main__":
+    logging.getLogger("aiokafka").setLevel(
+        logging.ERROR
+    )  # New topics take a moment to get leaders.
     with stop_on_signals():
         main()

@@ -4,10 +4,8 @@ import asyncio
 import json
 import signal
 import threading
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from types import SimpleNamespace
 from urllib.parse import parse_qs, urlparse
 
 import grpc
@@ -19,25 +17,24 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
-from prometheus_client.parser import text_string_to_metric_families
 
-from growtwin.service import kafka, topics
+from growtwin.service import topics
 from growtwin.v1 import greenhouse_pb2, metrics_pb2, planner_pb2, twin_pb2, weather_pb2
-from growtwin.v1.metrics_pb2_grpc import MetricsServiceStub
-from growtwin.v1.planner_pb2_grpc import PlannerServiceStub
-from growtwin.v1.twin_pb2_grpc import TwinServiceStub
-from growtwin.v1.weather_pb2_grpc import WeatherServiceStub
 from tests.brokers import eventually, reading
-
-PLANTED_S = int(datetime(2020, 2, 1, tzinfo=UTC).timestamp())
-WEATHER = {"radiation_w_m2": 0, "outside_temp_c": 5, "outside_rh_pct": 80, "wind_m_s": 3}
-ACTIONS = {"temp_setpoint_c": 19, "co2_setpoint_ppm": 600, "lamps": 1}
-STUBS = {
-    "weather": WeatherServiceStub,
-    "twin": TwinServiceStub,
-    "planner": PlannerServiceStub,
-    "metrics": MetricsServiceStub,
-}
+from tests.integration.grower import (
+    ACTIONS,
+    PLANTED_S,
+    STUBS,
+    WEATHER,
+    at,
+    connected,
+    refused,
+    register,
+    register_site,
+    scraped,
+    send_hours,
+    send_raw,
+)
 
 
 class OpenMeteo(BaseHTTPRequestHandler):
@@ -80,70 +77,8 @@ def stack(new_stack):
 
 @pytest.fixture
 async def rpc(stack):
-    channels = {name: grpc.aio.insecure_channel(stack[name].address) for name in STUBS}
-    yield SimpleNamespace(**{name: STUBS[name](channel) for name, channel in channels.items()})
-    for channel in channels.values():
-        await channel.close()
-
-
-@contextmanager
-def refused(code, naming):
-    with pytest.raises(grpc.RpcError) as caught:
-        yield
-    assert caught.value.code() == grpc.StatusCode[code]
-    assert naming in caught.value.details()
-
-
-def at(hour):
-    return {"seconds": PLANTED_S + int(3600 * hour)}
-
-
-async def register_site(rpc, name, latitude_deg=52):
-    site = {"site_id": name, "latitude_deg": latitude_deg, "longitude_deg": 4}
-    site |= {"start_time": at(0), "patience": {"settle_s": 2}}
-    await rpc.weather.RegisterSite(weather_pb2.RegisterSiteRequest(site=site))
-
-
-async def register(rpc, name, **settings):
-    await register_site(rpc, name)
-    greenhouse = {"greenhouse_id": name, "site_id": name, "area_m2": 96, "time_zone": "UTC"}
-    greenhouse |= {"planting_time": at(0), "replanning": {"interval_h": 0}, **settings}
-    await rpc.twin.RegisterGreenhouse(twin_pb2.RegisterGreenhouseRequest(greenhouse=greenhouse))
-
-
-async def send_hours(stack, name, hours):
-    async with kafka.producer(stack.settings) as producer:
-        for hour in hours:
-            when = {"time": at(hour), "duration_s": 3600}
-            climate = {"air_temp_c": 18 + hour % 3 / 10}
-            for topic, fields in {
-                topics.WEATHER_SAMPLES: {"site_id": name, "weather": WEATHER},
-                topics.SENSOR_READINGS: {"greenhouse_id": name, "climate": climate},
-                topics.APPLIED_SETPOINTS: {"greenhouse_id": name, "actions": ACTIONS},
-            }.items():
-                await kafka.publish(
-                    producer, stack.settings, topic, topic.message(**when, **fields)
-                )
-
-
-async def send_raw(stack, topic, payloads):
-    """Without keys, and spread over the partitions, as some clients do."""
-    async with kafka.producer(stack.settings) as producer:
-        for index, payload in enumerate(payloads):
-            name = topic.name(stack.settings.topic_prefix)
-            await producer.send(name, payload, partition=index % stack.settings.partitions)
-        await producer.flush()
-
-
-async def scraped(process, name, **labels):
-    """Wait for a sample, and return its value."""
-
-    async def find():
-        families = text_string_to_metric_families(process.metrics())
-        samples = (sample for family in families for sample in family.samples)
-        return [s.value for s in samples if s.name == name and labels.items() <= s.labels.items()]
-
-    return (await eventually(find))[0]
+    async with connected(*stack.processes) as stubs:
+        yield stubs
 
 
 @pytest.mark.parametrize("name", STUBS)
