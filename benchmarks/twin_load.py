@@ -164,7 +164,7 @@ async def twin(stack, count, hours, paced=False):
 
 async def baseline(stack, folder, count, hours):
     settings = stack.settings
-    command = [sys.executable, str(FAUST_AGENT), settings.kafka, settings.topic_prefix]
+    command = [sys.executable, str(FAUST_AGENT), settings.kafka, settings.topic_prefix, str(folder)]
     async with loaded(stack, count, hours) as (_, consumer):
         with Process(command, folder / "faust.log", {"OMP_NUM_THREADS": "1"}) as agent:
             rate, _ = await drain(

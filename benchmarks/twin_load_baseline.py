@@ -16,9 +16,13 @@ from growtwin.v1.greenhouse_pb2 import AppliedSetpoint
 from growtwin.v1.twin_pb2 import TwinState
 
 
-async def main(address, prefix):
+async def main(address, prefix, folder):
     app = faust.App(
-        prefix, broker=f"kafka://{address}", web_enabled=False, topic_disable_leader=True
+        prefix,
+        broker=f"kafka://{address}",
+        web_enabled=False,
+        topic_disable_leader=True,
+        datadir=folder,
     )
     raw = {"key_serializer": "raw", "value_serializer": "raw"}
     source = app.topic(topics.APPLIED_SETPOINTS.name(prefix), **raw)

@@ -1,6 +1,6 @@
 """Steering one greenhouse: when to re-plan, when to fall back, and which hours to send."""
 
-from growtwin.service.conversions import season_end_s
+from growtwin.service.conversions import is_of_crop, season_end_s
 from growtwin.service.hours import DAY_S, HOUR_S, given, hour_of
 from growtwin.service.machine import Outbox
 from growtwin.service.refusals import LimitError, NotNowError, UnknownError
@@ -50,10 +50,7 @@ def check_may_plan(steering: Steering) -> None:
 
 
 def _state_is_current(steering: Steering) -> bool:
-    """A state and its registration come by different topics, and either can be the first."""
-    state = steering.state
-    planted_s = state.time.seconds - (state.age_h - 1) * HOUR_S
-    return state.age_h > 0 and planted_s == steering.greenhouse.planting_time.seconds
+    return is_of_crop(steering.state, steering.greenhouse)
 
 
 class Helm:
@@ -74,7 +71,7 @@ class Helm:
             for plan_id in list(steering.waiting_plan_ids):
                 self.plans.drop(plan_id)
             for name in ("running_s", "sent", "overrides", "active_plan_id", "replan_failed"):
-                steering.ClearField(name)  # type: ignore[arg-type]
+                steering.ClearField(name)
             steering.arrival_s = self._now_s
         steering.greenhouse.CopyFrom(greenhouse)
         self.replan_soon(revise_running=True)

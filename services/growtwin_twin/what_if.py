@@ -61,7 +61,7 @@ def what_if(
         predicted.append(
             PredictedHour(time={"seconds": time_s}, climate=band, crop=crop, resources=resources)
         )
-    outside = model.out_of_range(drivers).any(axis=0)
+    outside = model.out_of_range(drivers).max(axis=0)
     return WhatIfResponse(
         hours=predicted,
         accounts=accounts_message(accounts),

@@ -58,7 +58,7 @@ def demo(
     for season in seasons:
         write_table(season.planned, output / f"{season.name}.csv")
     report = output.resolve() / "report.html"
-    field_section = weeded and outcome.field_section(weeded)
+    field_section = outcome.field_section(weeded) if weeded else None
     write_report(report, seasons, field_section)
     figures = list(map(outcome.figures_of, runs, seasons))
     result = {

@@ -42,6 +42,11 @@ class _Transport(driver.Transport):
     Consumer = _Consumer
 
 
+class _App(faust.App):
+    def _create_directories(self) -> None:
+        """There are no tables to keep, and the working directory may be read-only."""
+
+
 class FaustInput:
     def __init__(
         self,
@@ -93,7 +98,7 @@ class FaustInput:
 
     def _new_app(self) -> faust.App:
         settings = self._settings
-        app = faust.App(
+        app = _App(
             f"{settings.topic_prefix}.{self._service}.faust",
             broker=[f"kafka://{address}" for address in settings.kafka.split(",")],
             broker_credentials=_credentials(settings),

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 MAX_OPEN_STREAMS = 2000
 _DEADLINE_S = 30.0
 _CALLS = Counter("growtwin_rpcs", "Finished calls.", ["method", "code"])
-_CODES = {
+_CODES: dict[Any, grpc.StatusCode] = {
     UnknownError: grpc.StatusCode.NOT_FOUND,
     NotNowError: grpc.StatusCode.FAILED_PRECONDITION,
     LimitError: grpc.StatusCode.RESOURCE_EXHAUSTED,

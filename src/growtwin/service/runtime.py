@@ -16,7 +16,7 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 
 from growtwin.errors import InputError
 from growtwin.service import kafka
-from growtwin.service.access import Tokens, refuse_open_door, server_credentials
+from growtwin.service.access import Tokens, may_scrape, refuse_open_door, server_credentials
 from growtwin.service.gate import Gate
 from growtwin.service.logs import start_logging
 from growtwin.service.settings import GRPC_PORTS, HTTP_PORTS, Settings
@@ -46,10 +46,10 @@ class Service:
         self._ready = False
         self._jobs: dict[str, Callable[[], Awaitable[None]]] = {}
         self._conditions: list[asyncio.Event] = []
-        tokens = Tokens(settings.tokens_file) if settings.tokens_file else None
-        gate = Gate(tokens, lambda: self._ready)
+        self._tokens = Tokens(settings.tokens_file) if settings.tokens_file else None
+        gate = Gate(self._tokens, lambda: self._ready)
         self._server = grpc.aio.server(interceptors=[gate], options=_SERVER_OPTIONS)
-        self._health = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        self._health = health.aio.HealthServicer()
         self._rpc_names: list[str] = []
 
     def add_job(self, name: str, job: Callable[[], Awaitable[None]]) -> None:
@@ -120,8 +120,18 @@ class Service:
                 raise web.HTTPServiceUnavailable(text="waiting for Kafka\n")
             return web.Response(text="ready\n")
 
+        async def metrics(request: web.Request) -> web.StreamResponse:
+            if not may_scrape(
+                self.settings, self._tokens, request.headers.get("Authorization", "")
+            ):
+                raise web.HTTPUnauthorized(
+                    text="send a reader's token, or set GROWTWIN_PUBLIC_METRICS=true\n",
+                    headers={"WWW-Authenticate": "Bearer"},
+                )
+            return await make_aiohttp_handler()(request)
+
         app = web.Application()
-        app.router.add_get("/metrics", make_aiohttp_handler())
+        app.router.add_get("/metrics", metrics)
         app.router.add_get("/live", live)
         app.router.add_get("/ready", ready)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_STOP_GRACE_S)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     DirectoryPath,
@@ -21,6 +21,7 @@ SERVICES = ("weather", "twin", "planner", "weeding", "metrics")
 GRPC_PORTS = {name: 50051 + index for index, name in enumerate(SERVICES)}
 HTTP_PORTS = {name: 9101 + index for index, name in enumerate(SERVICES)}
 
+_Kind = TypeVar("_Kind", bound=BaseSettings)
 _Port = Annotated[int, Field(ge=1, le=65535)]
 
 
@@ -51,6 +52,7 @@ class Settings(BaseSettings):
     tls_client_ca_file: FilePath | None = None
     tokens_file: FilePath | None = None
     allow_unauthenticated: bool = False
+    public_metrics: bool = False
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
 
     models_dir: DirectoryPath | None = None
@@ -72,16 +74,24 @@ class Settings(BaseSettings):
                 raise ValueError(f"{variable(given)} needs {variable(needed)}")
         if "SASL" in self.kafka_protocol and not (self.kafka_username and self.kafka_password):
             raise ValueError("SASL needs GROWTWIN_KAFKA_USERNAME and GROWTWIN_KAFKA_PASSWORD")
+        # Otherwise they would be ignored, and what was meant to be guarded would not be.
+        uses = {"kafka_ca_file": "SSL", "kafka_cert_file": "SSL", "kafka_password": "SASL"}
+        for given, part in uses.items():
+            if getattr(self, given) and part not in self.kafka_protocol:
+                raise ValueError(f"{variable(given)} needs a GROWTWIN_KAFKA_PROTOCOL with {part}")
         return self
 
 
 def load_settings() -> Settings:
-    """From the environment."""
-    with _named_faults():
-        return Settings()
+    return from_environment(Settings)
 
 
-def checked_settings(values: Mapping[str, object]) -> Settings:
+def from_environment(kind: type[_Kind]) -> _Kind:
+    with _named_faults(kind.model_config.get("env_prefix", "")):
+        return kind()
+
+
+def checked_settings(values: Mapping[str, Any]) -> Settings:
     """From `values` alone."""
     defaults = {name: field.default for name, field in Settings.model_fields.items()}
     with _named_faults():
@@ -89,13 +99,13 @@ def checked_settings(values: Mapping[str, object]) -> Settings:
 
 
 @contextmanager
-def _named_faults() -> Iterator[None]:
+def _named_faults(prefix: str = "GROWTWIN_") -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
         # Pydantic's own text quotes the input, which may hold a password.
         faults = (
-            ": ".join([*(variable(str(name)) for name in fault["loc"][:1]), fault["msg"]])
+            ": ".join([*(f"{prefix}{name}".upper() for name in fault["loc"][:1]), fault["msg"]])
             for fault in error.errors()
         )
         raise InputError("; ".join(faults)) from None

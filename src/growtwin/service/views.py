@@ -7,6 +7,7 @@ from typing import Any, Generic
 
 from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError, OffsetOutOfRangeError
+from google.protobuf.message import DecodeError
 
 from growtwin.errors import InputError
 from growtwin.service import kafka
@@ -20,6 +21,7 @@ from growtwin.service.validation import decode
 from growtwin.v1.inbox_pb2 import CheckpointMark
 
 MAX_BACKLOG = 1000
+_MAX_SUBJECTS = 20_000  # Anyone can make up a site in a forecast.
 
 
 class Tail:
@@ -109,7 +111,9 @@ class Registry(Tail, Generic[M]):
             message = decode(value, self._topic.message)
         except InputError:
             return  # The service that routes this topic dead-letters it.
-        self.latest[self._topic.key(message)] = message
+        name = self._topic.key(message)
+        if name in self.latest or len(self.latest) < _MAX_SUBJECTS:
+            self.latest[name] = message
 
 
 class Checkpoints(Tail):
@@ -180,4 +184,8 @@ class Feed(Tail, Generic[M]):
             value = await queue.get()
             if queue.qsize() >= MAX_BACKLOG - 1:
                 raise LimitError(f"the stream fell {MAX_BACKLOG} messages behind")
-            yield self._topic.message.FromString(value)
+            try:
+                message = self._topic.message.FromString(value)
+            except DecodeError:
+                continue  # Not written by a service.
+            yield message
