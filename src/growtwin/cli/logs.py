@@ -7,9 +7,11 @@ import typer
 
 from growtwin.cli.common import stderr
 from growtwin.cli.file_options import DateOrderOption, TableOutputOption, TimezoneOption
+from growtwin.cli.publish import logs_app
 from growtwin.files.output import refuse_overwriting
 
-app = typer.Typer(help="Import a climate computer's logs.", no_args_is_help=True)
+app = typer.Typer(help="Import and replay a climate computer's logs.", no_args_is_help=True)
+app.add_typer(logs_app)
 
 
 @app.command("import")

@@ -1,11 +1,29 @@
 """Gathers the commands, and turns bad input into one message and exit status 2."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from growtwin.cli import (
+    dead_letters,
+    demo,
+    follow,
+    forecast,
+    logs,
+    plan,
+    plans,
+    publish,
+    reference,
+    register,
+    sac,
+    serve,
+    simulate,
+    status,
+    twin,
+    up,
+    weather,
+    weed,
+)
 from growtwin.errors import InputError
 
 app = typer.Typer(
@@ -14,12 +32,20 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _name in ("demo", "serve", "simulate", "forecast", "plan"):
-    if find_spec(f"growtwin.cli.{_name}"):
-        app.add_typer(import_module(f"growtwin.cli.{_name}").app)
-for _name in ("weather", "logs", "twin", "reference", "sac", "weed"):
-    if find_spec(f"growtwin.cli.{_name}"):
-        app.add_typer(import_module(f"growtwin.cli.{_name}").app, name=_name)
+for _commands in (demo, up, serve, simulate, forecast, plan, register, status, follow):
+    app.add_typer(_commands.app)
+for _name, _group in {
+    "weather": weather.app,
+    "logs": logs.app,
+    "twin": twin.app,
+    "reference": reference.app,
+    "sac": sac.app,
+    "weed": weed.app,
+    "plans": plans.app,
+    "prices": publish.prices_app,
+    "dead-letters": dead_letters.app,
+}.items():
+    app.add_typer(_group, name=_name)
 
 
 def main() -> None:

@@ -8,9 +8,11 @@ import typer
 
 from growtwin.cli.common import stderr
 from growtwin.cli.file_options import DateOrderOption, TableOutputOption, TimezoneOption
+from growtwin.cli.publish import weather_app
 from growtwin.files.output import refuse_overwriting
 
-app = typer.Typer(help="Read weather files.", no_args_is_help=True)
+app = typer.Typer(help="Read and replay weather files.", no_args_is_help=True)
+app.add_typer(weather_app)
 
 
 @app.command()

@@ -1,0 +1,1 @@
+"""Talking to the services: their RPCs, their topics, and the MQTT bridge."""

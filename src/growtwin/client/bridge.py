@@ -1,0 +1,136 @@
+"""The MQTT bridge: devices' messages to Kafka, and setpoints back. It stores nothing itself."""
+
+import asyncio
+import json
+import logging
+import time
+from contextlib import suppress
+from itertools import islice
+from typing import NoReturn
+
+from google.protobuf.message import DecodeError, Message
+
+from growtwin.client.mqtt import MqttSettings, Session, connected
+from growtwin.client.streams import Publisher, as_json, publishing
+from growtwin.errors import InputError
+from growtwin.service import kafka, topics
+from growtwin.service.dead_letters import dead_letter
+from growtwin.service.hours import HOUR_S
+from growtwin.service.settings import Settings
+from growtwin.service.topics import Topic
+from growtwin.service.validation import accepted, check, parse
+from growtwin.service.views import Tail
+from growtwin.v1.inbox_pb2 import Envelope
+from growtwin.v1.planner_pb2 import Setpoint
+
+log = logging.getLogger(__name__)
+
+# By the levels before and after the name in PREFIX/greenhouses/NAME/sensor-readings.
+_INBOUND: dict[tuple[str, str], Topic] = {
+    ("greenhouses", "sensor-readings"): topics.SENSOR_READINGS,
+    ("greenhouses", "applied-setpoints"): topics.APPLIED_SETPOINTS,
+    ("sites", "weather-samples"): topics.WEATHER_SAMPLES,
+}
+# An MQTT topic retains one message, so each hour has a topic, and they come round again. With
+# twice the day that setpoints reach ahead, none is replaced before it has expired.
+_SLOTS = 48
+_BATCH_SIZE = 200
+_RETRY_S = 2.0
+
+
+def inbound(mqtt_topic: str, payload: bytes, prefix: str) -> tuple[Topic, Message] | None:
+    """What to put on Kafka for a device's message: itself, or a dead letter.
+
+    The broker decides who may publish to a topic, so the name in the topic is the one to trust.
+    """
+    match mqtt_topic.removeprefix(f"{prefix}/").split("/"):
+        case [kind, name, subject] if (kind, subject) in _INBOUND:
+            topic = _INBOUND[kind, subject]
+        case _:
+            return None  # The session still has a subscription from an earlier prefix.
+    try:
+        message = parse(payload, topic.message)
+        if (claimed := topic.key(message)) not in ("", name):
+            raise InputError(f"{topic.key_field} is {claimed[:80]!r}, but the topic is {name}'s")
+        setattr(message, topic.key_field, name)
+        accepted(message)
+    except InputError as error:
+        origin = Envelope(topic=mqtt_topic, payload=payload, subject_id=name[:64])
+        return topics.DEAD_LETTERS, dead_letter("mqtt-bridge", origin, error, time.time())
+    return topic, message
+
+
+class Setpoints(Tail):
+    """The newest setpoint for each MQTT topic, and which of them the broker has yet to get."""
+
+    def __init__(self, settings: Settings, prefix: str) -> None:
+        super().__init__(topics.SETPOINTS, settings, from_start=True)
+        self._prefix = prefix
+        self._newest: dict[str, Setpoint] = {}
+        self._unsent: dict[str, Setpoint] = {}
+
+    def take(self, partition: int, key: str, value: bytes | None) -> None:
+        with suppress(DecodeError, InputError):  # Only the planner should write to this topic.
+            setpoint = Setpoint.FromString(value or b"")
+            if _is_unexpired(setpoint):
+                check(setpoint)  # Its rule for names keeps slashes and wildcards out of the topic.
+                slot = setpoint.time.seconds // HOUR_S % _SLOTS
+                topic = f"{self._prefix}/greenhouses/{setpoint.greenhouse_id}/setpoints/{slot}"
+                self._newest[topic] = self._unsent[topic] = setpoint
+
+    async def send(self, session: Session) -> NoReturn:
+        # Not before the topic is read to its end, or an old order could replace its retraction.
+        await self.ready.wait()
+        # All anew on each connection: the broker may have lost what it retained.
+        self._unsent = dict(self._newest)
+        while True:
+            await self.until(lambda: self._unsent)
+            batch = {t: self._unsent.pop(t) for t in list(islice(self._unsent, _BATCH_SIZE))}
+            payloads = {t: json.dumps(as_json(s)) for t, s in batch.items() if _is_unexpired(s)}
+            if refusals := await session.retain(payloads):
+                topic, reason = next(iter(refusals.items()))
+                log.error("MQTT refuses %d setpoints, as on %s: %s", len(refusals), topic, reason)
+                self._unsent |= {topic: self._newest[topic] for topic in refusals}
+                await asyncio.sleep(_RETRY_S)
+
+
+async def run_bridge(settings: Settings, mqtt: MqttSettings) -> None:
+    """Until cancelled. It waits for either broker, whenever that is away."""
+    setpoints = Setpoints(settings, mqtt.prefix)
+    try:
+        async with asyncio.TaskGroup() as jobs:
+            jobs.create_task(kafka.retrying("reading setpoints", setpoints.run))
+            jobs.create_task(_keep_connected(settings, mqtt, setpoints))
+    except* InputError as errors:
+        raise errors.exceptions[0] from None
+
+
+async def _keep_connected(settings: Settings, mqtt: MqttSettings, setpoints: Setpoints) -> NoReturn:
+    filters = [f"{mqtt.prefix}/{kind}/+/{subject}" for kind, subject in _INBOUND]
+    while True:
+        try:
+            async with publishing(settings) as publisher, connected(mqtt) as session:
+                await session.subscribe(filters)
+                log.info("connected")
+                async with asyncio.TaskGroup() as jobs:
+                    jobs.create_task(session.fail_when_lost())
+                    jobs.create_task(_forward(session, publisher, mqtt.prefix))
+                    jobs.create_task(setpoints.send(session))
+        except* kafka.TRANSIENT_ERRORS as errors:
+            cause = str(errors.exceptions[0]) or "Kafka does not answer"
+            log.warning("connecting again in %g s: %s", _RETRY_S, cause)
+        await asyncio.sleep(_RETRY_S)
+
+
+async def _forward(session: Session, publisher: Publisher, prefix: str) -> NoReturn:
+    while True:
+        received = await session.receive()
+        routed = (inbound(message.topic, message.payload, prefix) for message in received)
+        await publisher.send(filter(None, routed))
+        # Only now: what a crash leaves unacknowledged, the MQTT broker delivers again.
+        for message in received:
+            session.acknowledge(message)
+
+
+def _is_unexpired(setpoint: Setpoint) -> bool:
+    return setpoint.expire_time.seconds > time.time()

@@ -1,0 +1,150 @@
+"""Where the services listen, how to prove who calls, and what went wrong with a call."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+import grpc
+from pydantic import Field, FilePath, SecretStr, field_validator, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from growtwin.service.access import is_loopback
+from growtwin.service.settings import GRPC_PORTS
+
+_Response = TypeVar("_Response")
+_Address = Annotated[str, Field(pattern=r"^[^\s/@]+:\d{1,5}$")]
+
+# Every call of ours is harmless to repeat, so gRPC may ride out a replica's restart.
+_RETRY_POLICY = {
+    "maxAttempts": 5,
+    "initialBackoff": "0.1s",
+    "maxBackoff": "1s",
+    "backoffMultiplier": 2,
+    "retryableStatusCodes": ["UNAVAILABLE"],
+}
+_RETRIES = json.dumps({"methodConfig": [{"name": [{}], "retryPolicy": _RETRY_POLICY}]})
+_CHANNEL_OPTIONS = [
+    ("grpc.service_config", _RETRIES),
+    ("grpc.max_receive_message_length", 32 << 20),
+    ("grpc.initial_reconnect_backoff_ms", 200),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+]
+
+
+class ClientSettings(BaseSettings):
+    """What is not given comes from `GROWTWIN_CLIENT_*`. docs/api.md describes each."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="GROWTWIN_CLIENT_",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+    )
+
+    weather: _Address = f"127.0.0.1:{GRPC_PORTS['weather']}"
+    twin: _Address = f"127.0.0.1:{GRPC_PORTS['twin']}"
+    planner: _Address = f"127.0.0.1:{GRPC_PORTS['planner']}"
+    weeding: _Address = f"127.0.0.1:{GRPC_PORTS['weeding']}"
+    tls: bool | None = None
+    ca_file: FilePath | None = None
+    cert_file: FilePath | None = None
+    key_file: FilePath | None = None
+    token: SecretStr | None = None
+    timeout_s: float = Field(30.0, gt=0, le=3600)
+
+    @field_validator("token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        # gRPC's own refusal would quote it.
+        secret = token.get_secret_value() if token else ""
+        if not (secret.isascii() and secret.isprintable()):
+            raise ValueError("a token is one line of ASCII")
+        return token
+
+    @model_validator(mode="after")
+    def _check_pair(self) -> Self:
+        if bool(self.cert_file) != bool(self.key_file):
+            raise ValueError("GROWTWIN_CLIENT_CERT_FILE and GROWTWIN_CLIENT_KEY_FILE go together")
+        return self
+
+    def uses_tls(self, address: str) -> bool:
+        """Unless told otherwise, nothing leaves this machine in the clear."""
+        if self.tls is not None:
+            return self.tls
+        host = address.rpartition(":")[0].strip("[]")
+        return bool(self.ca_file or self.cert_file) or not is_loopback(host)
+
+
+class ServiceError(OSError):
+    """A service refused a call, or did not answer. `code` tells which."""
+
+    def __init__(self, code: grpc.StatusCode, text: str) -> None:
+        super().__init__(text)
+        self.code = code
+
+
+class Connection:
+    """A channel to one service, which connects on first use."""
+
+    def __init__(
+        self, service: Literal["weather", "twin", "planner", "weeding"], settings: ClientSettings
+    ) -> None:
+        self._service = service
+        self._settings = settings
+        self._address: str = getattr(settings, service)
+        token = settings.token
+        self._metadata = [("authorization", f"Bearer {token.get_secret_value()}")] if token else []
+        if settings.uses_tls(self._address):
+            files = (settings.ca_file, settings.key_file, settings.cert_file)
+            credentials = grpc.ssl_channel_credentials(*(f and f.read_bytes() for f in files))
+            self.channel = grpc.secure_channel(self._address, credentials, _CHANNEL_OPTIONS)
+        else:
+            self.channel = grpc.insecure_channel(self._address, _CHANNEL_OPTIONS)
+
+    def call(self, method: Callable[..., Any], request: object, _: type[_Response]) -> _Response:
+        """The generated stubs have no types, so the caller names the response's."""
+        with self._explained(self._settings.timeout_s):
+            return method(request, timeout=self._settings.timeout_s, metadata=self._metadata)
+
+    def stream(
+        self,
+        method: Callable[..., Any],
+        request: object,
+        _: type[_Response],
+        timeout_s: float | None,
+    ) -> Iterator[_Response]:
+        responses = method(request, timeout=timeout_s, metadata=self._metadata)
+        try:
+            with self._explained(timeout_s):
+                yield from responses
+        finally:
+            responses.cancel()
+
+    @contextmanager
+    def _explained(self, timeout_s: float | None) -> Iterator[None]:
+        try:
+            yield
+        except grpc.RpcError as error:
+            code, details = error.code(), error.details()
+            raise ServiceError(code, self._explain(code, details, timeout_s)) from None
+
+    def _explain(self, code: grpc.StatusCode, details: str | None, timeout_s: float | None) -> str:
+        service = f"the {self._service} service at {self._address}"
+        variable = f"GROWTWIN_CLIENT_{self._service.upper()}"
+        match code:
+            case grpc.StatusCode.UNAVAILABLE:
+                tls = "with" if self._settings.uses_tls(self._address) else "without"
+                return (
+                    f"{service} is unavailable {tls} TLS: check that it runs, {variable}, "
+                    f"GROWTWIN_CLIENT_TLS and GROWTWIN_CLIENT_CA_FILE ({details})"
+                )
+            case grpc.StatusCode.DEADLINE_EXCEEDED:
+                within = f"within {timeout_s:g} s" if timeout_s else "in time"
+                return f"{service} did not finish {within}; a change may still take effect"
+            case grpc.StatusCode.UNAUTHENTICATED:
+                fault = "does not know the token in" if self._metadata else "needs a token: set"
+                return f"{service} {fault} GROWTWIN_CLIENT_TOKEN"
+            case grpc.StatusCode.UNIMPLEMENTED:
+                return f"{self._address} is not the {self._service} service: check {variable}"
+        return f"the {self._service} service refused: {details}"

@@ -1,0 +1,180 @@
+"""One MQTT 5 connection for asyncio, on which a message is acknowledged only once it is safe."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from typing import Any, Self
+
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.subscribeoptions import SubscribeOptions
+from pydantic import Field, FilePath, SecretStr, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from growtwin.errors import InputError
+from growtwin.service.access import is_loopback
+
+_SESSION_EXPIRY_S = 14 * 86_400
+_MAX_UNACKNOWLEDGED = 500
+_KEEPALIVE_S = 30
+_ANSWER_TIMEOUT_S = 30.0
+_WRONG_CREDENTIALS = ("Bad user name or password", "Not authorized")
+
+
+class MqttSettings(BaseSettings):
+    """The `GROWTWIN_MQTT_*` variables. docs/api.md describes each."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="GROWTWIN_MQTT_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
+
+    host: str = "127.0.0.1"
+    port: int | None = Field(None, ge=1, le=65535)
+    prefix: str = Field("growtwin", pattern=r"^[\w.-]+(/[\w.-]+)*$")
+    client_id: str = "growtwin-bridge"
+    username: str | None = None
+    password: SecretStr | None = None
+    tls: bool | None = None
+    ca_file: FilePath | None = None
+    cert_file: FilePath | None = None
+    key_file: FilePath | None = None
+
+    @model_validator(mode="after")
+    def _check_pairs(self) -> Self:
+        if self.password and not self.username:
+            raise ValueError("GROWTWIN_MQTT_PASSWORD needs GROWTWIN_MQTT_USERNAME")
+        if self.key_file and not self.cert_file:
+            raise ValueError("GROWTWIN_MQTT_KEY_FILE needs GROWTWIN_MQTT_CERT_FILE")
+        return self
+
+    def ssl_context(self) -> ssl.SSLContext | None:
+        by_default = self.ca_file or self.cert_file or not is_loopback(self.host)
+        if not (by_default if self.tls is None else self.tls):
+            return None
+        try:
+            context = ssl.create_default_context(cafile=self.ca_file)
+            if self.cert_file:
+                context.load_cert_chain(self.cert_file, self.key_file)
+        except ssl.SSLError as error:
+            raise InputError(f"the GROWTWIN_MQTT_*_FILE files are not valid PEM: {error}") from None
+        return context
+
+
+class Session:
+    """Made by `connected`. It never reconnects, since an acknowledgement belongs to one connection.
+
+    paho calls back on a thread of its own, and every callback is handed over to the event loop.
+    """
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._loop = asyncio.get_running_loop()
+        self._inbox: asyncio.Queue[MQTTMessage] = asyncio.Queue()
+        self._answers: dict[int, asyncio.Future[Any]] = {}  # By packet id; 0 is the connection's.
+        self._lost = asyncio.Event()
+        client.on_connect = self._on_loop(lambda _, code, __: self._answer(0, code))
+        client.on_subscribe = self._on_loop(lambda mid, codes, _: self._answer(mid, codes))
+        client.on_publish = self._on_loop(lambda mid, code, _: self._answer(mid, code))
+        client.on_message = self._on_loop(self._inbox.put_nowait)
+        client.on_disconnect = self._on_loop(lambda *_: self._lost.set())
+
+    async def subscribe(self, filters: list[str]) -> None:
+        once = SubscribeOptions.RETAIN_SEND_IF_NEW_SUB
+        options = SubscribeOptions(qos=1, retainHandling=once)
+        _, mid = self._client.subscribe([(each, options) for each in filters])
+        if mid is None:
+            raise ConnectionError("the MQTT connection was lost")
+        [codes] = await self._answers_to([mid])
+        for each, code in zip(filters, codes, strict=True):
+            if code.is_failure:
+                raise InputError(f"the MQTT broker refuses a subscription to {each}: {code}")
+
+    async def receive(self) -> list[MQTTMessage]:
+        """All that is waiting, or else the next to come. Acknowledge them in this order."""
+        first = await self._inbox.get()
+        return [first, *(self._inbox.get_nowait() for _ in range(self._inbox.qsize()))]
+
+    def acknowledge(self, message: MQTTMessage) -> None:
+        self._client.ack(message.mid, message.qos)
+
+    async def retain(self, payloads: dict[str, str]) -> dict[str, str]:
+        """Publish a retained message to each topic. Returns the broker's refusals, by topic."""
+        sent = [self._client.publish(*each, qos=1, retain=True).mid for each in payloads.items()]
+        codes = zip(payloads, await self._answers_to(sent), strict=True)
+        return {topic: str(code) for topic, code in codes if code.is_failure}
+
+    async def fail_when_lost(self) -> None:
+        await self._lost.wait()
+        raise ConnectionError("the MQTT connection was lost")
+
+    async def _accepted(self) -> None:
+        [code] = await self._answers_to([0])
+        if str(code) in _WRONG_CREDENTIALS:
+            raise InputError(
+                f"the MQTT broker says {str(code)!r}: "
+                "check GROWTWIN_MQTT_USERNAME and GROWTWIN_MQTT_PASSWORD"
+            )
+        if code.is_failure:
+            raise ConnectionError(f"the MQTT broker says {str(code)!r}")
+
+    async def _answers_to(self, packet_ids: Iterable[int]) -> list[Any]:
+        """Call it before the loop next runs, so that no answer can come first."""
+        waiting = {packet_id: self._loop.create_future() for packet_id in packet_ids}
+        self._answers |= waiting
+        try:
+            async with asyncio.timeout(_ANSWER_TIMEOUT_S):
+                return [await answer for answer in waiting.values()]
+        except TimeoutError:
+            raise ConnectionError("the MQTT broker does not answer") from None
+
+    def _answer(self, packet_id: int, answer: Any) -> None:
+        if (waiting := self._answers.pop(packet_id, None)) and not waiting.done():
+            waiting.set_result(answer)
+
+    def _on_loop(self, handle: Callable[..., object]) -> Callable[..., None]:
+        def callback(client: object, user_data: object, *details: object) -> None:
+            self._loop.call_soon_threadsafe(handle, *details)
+
+        return callback
+
+
+@asynccontextmanager
+async def connected(settings: MqttSettings) -> AsyncIterator[Session]:
+    """A lasting session: while it is closed, the broker keeps its messages for it."""
+    client = Client(
+        CallbackAPIVersion.VERSION2,
+        settings.client_id,
+        protocol=MQTTProtocolVersion.MQTTv5,
+        reconnect_on_failure=False,
+        manual_ack=True,
+    )
+    password = settings.password
+    client.username_pw_set(settings.username, password.get_secret_value() if password else None)
+    if context := settings.ssl_context():
+        client.tls_set_context(context)
+    properties = Properties(PacketTypes.CONNECT)
+    properties.SessionExpiryInterval = _SESSION_EXPIRY_S
+    properties.ReceiveMaximum = _MAX_UNACKNOWLEDGED
+    session, port = Session(client), settings.port or (8883 if context else 1883)
+    try:
+        await asyncio.to_thread(
+            client.connect,
+            settings.host,
+            port,
+            _KEEPALIVE_S,
+            clean_start=False,
+            properties=properties,
+        )
+    except OSError as error:
+        tls = "with" if context else "without"
+        raise ConnectionError(f"MQTT at {settings.host}:{port}, {tls} TLS: {error}") from None
+    client.loop_start()
+    try:
+        await session._accepted()
+        yield session
+    finally:
+        client.disconnect()
+        await asyncio.to_thread(client.loop_stop)

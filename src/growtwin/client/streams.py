@@ -1,0 +1,130 @@
+"""Writing to the input topics and following any topic, as `GROWTWIN_KAFKA*` describe the broker."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+
+from aiokafka.errors import KafkaError
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from growtwin.errors import InputError
+from growtwin.service import kafka, topics
+from growtwin.service.settings import Settings, load_settings
+from growtwin.service.topics import M, Topic
+from growtwin.service.validation import check, decode
+from growtwin.service.views import partitions_of
+
+log = logging.getLogger(__name__)
+# Its complaints about a broker that is away would bury the one error that is raised here.
+logging.getLogger("aiokafka").addHandler(logging.NullHandler())
+
+INPUT_TOPICS: tuple[Topic, ...] = (
+    topics.WEATHER_SAMPLES,
+    topics.WEATHER_FORECASTS,
+    topics.SENSOR_READINGS,
+    topics.APPLIED_SETPOINTS,
+    topics.ELECTRICITY_PRICES,
+    topics.ROBOT_REPORTS,
+)
+_TOPIC_OF = {topic.message: topic for topic in INPUT_TOPICS}
+_TIMEOUT_S = 30.0
+
+
+class Publisher:
+    """Made by `publishing`. Its methods return once Kafka has stored all that they were given."""
+
+    def __init__(self, producer: Any, settings: Settings) -> None:
+        self._producer = producer
+        self._settings = settings
+
+    async def publish(self, *messages: Message) -> None:
+        """Send each message to its input topic. If one breaks a rule, none is sent."""
+        for message in messages:
+            if type(message) not in _TOPIC_OF:
+                raise InputError(f"no input topic takes a {message.DESCRIPTOR.name}")
+            check(message)
+        await self.send((_TOPIC_OF[type(message)], message) for message in messages)
+
+    async def send(self, messages: Iterable[tuple[Topic, Message]]) -> None:
+        """Send messages to the topics given with them, unchecked."""
+        prefix = self._settings.topic_prefix
+        # An idempotent producer would wait for a lost broker for ever.
+        async with asyncio.timeout(_TIMEOUT_S):
+            sent = [
+                await self._producer.send(
+                    topic.name(prefix), message.SerializeToString(), topic.key(message).encode()
+                )
+                for topic, message in messages
+            ]
+            await asyncio.gather(*sent)
+
+
+@asynccontextmanager
+async def publishing(settings: Settings | None = None) -> AsyncIterator[Publisher]:
+    settings = settings or load_settings()
+    with _explained(settings):
+        async with kafka.producer(settings) as producer:
+            yield Publisher(producer, settings)
+
+
+async def follow(
+    topic: Topic[M],
+    about: str | None = None,
+    *,
+    from_start: bool = False,
+    until_end: bool = False,
+    settings: Settings | None = None,
+) -> AsyncGenerator[M, None]:
+    """A topic's committed messages, or those `about` one greenhouse, site, tariff or field.
+
+    It joins no consumer group, so it takes nothing away from another reader.
+    """
+    settings = settings or load_settings()
+    with _explained(settings):
+        async with kafka.consumer(settings) as consumer:
+            async for record in _records(consumer, topic, settings, from_start, until_end):
+                try:
+                    message = decode(record.value, topic.message)
+                except InputError as error:
+                    where = f"partition {record.partition}, offset {record.offset}"
+                    log.warning("passing over %s of %s: %s", where, record.topic, error)
+                    continue
+                if about in (None, getattr(message, topic.key_field)):
+                    yield message
+
+
+def as_json(message: Message) -> dict[str, Any]:
+    """With the proto files' own field names, and with zeros written out."""
+    return json_format.MessageToDict(
+        message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+    )
+
+
+async def _records(
+    consumer: Any, topic: Topic, settings: Settings, from_start: bool, until_end: bool
+) -> AsyncIterator[Any]:
+    async with asyncio.timeout(_TIMEOUT_S):
+        places = await partitions_of(consumer, topic.name(settings.topic_prefix))
+        consumer.assign(places)
+        ends = await consumer.end_offsets(places)
+        starts = await consumer.beginning_offsets(places) if from_start else ends
+    for place in places:
+        consumer.seek(place, starts[place])
+    while not until_end or any([await consumer.position(p) < ends[p] for p in places]):
+        for records in (await consumer.getmany(timeout_ms=200)).values():
+            for record in records:
+                yield record
+
+
+@contextmanager
+def _explained(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except (KafkaError, TimeoutError) as error:
+        raise ConnectionError(
+            f"Kafka at {settings.kafka}: {str(error) or 'no answer in time'}; check GROWTWIN_KAFKA "
+            "and GROWTWIN_TOPIC_PREFIX, and that a service has run to create the topics"
+        ) from None

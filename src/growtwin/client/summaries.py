@@ -1,0 +1,144 @@
+"""The few figures of each message that a person wants first, on the greenhouse's own clock."""
+
+from datetime import datetime
+
+from growtwin.greenhouse.columns import ACTIONS, CLIMATE
+from growtwin.service.conversions import zone_of
+from growtwin.service.hours import HOUR_S, given, iso
+from growtwin.v1.greenhouse_pb2 import MODE_ADVISORY, Greenhouse, Method, Mode
+from growtwin.v1.metrics_pb2 import Cause, DeadLetter
+from growtwin.v1.planner_pb2 import Fallback, Plan, PlanStatus, Setpoint
+from growtwin.v1.twin_pb2 import GreenhouseStatus, Quality, SensorFault
+from growtwin.v1.weather_pb2 import GetSiteResponse
+from growtwin.v1.weeding_pb2 import FieldState, GetFieldResponse
+
+Summary = dict[str, object]
+_UNKNOWN = "-"
+
+
+def greenhouse_row(status: GreenhouseStatus) -> Summary:
+    greenhouse, state = status.greenhouse, status.state
+    figures: Summary = {
+        "latest_hour": _local(state.time.seconds, greenhouse),
+        "day": (state.age_h + 23) // 24,
+        "air_temp_c": state.climate.air_temp_c,
+        "twin_fruit_kg_m2": state.crop.fruit_kg_m2,
+        "twin_profit_eur_m2": state.accounts.profit_eur_m2,
+        "doubts": _doubts(state.quality),
+    }
+    return {
+        "greenhouse": greenhouse.greenhouse_id,
+        "mode": _word(Mode.Name(greenhouse.mode or MODE_ADVISORY), "MODE_"),
+        **(figures if status.HasField("state") else dict.fromkeys(figures, _UNKNOWN)),
+    }
+
+
+def greenhouse_details(status: GreenhouseStatus) -> Summary:
+    greenhouse, state = status.greenhouse, status.state
+    details = greenhouse_row(status) | {
+        "site": greenhouse.site_id,
+        "planted": _local(greenhouse.planting_time.seconds, greenhouse),
+        "model": f"{greenhouse.model or 'bundled'} {state.model_digest}".strip(),
+    }
+    if status.HasField("state"):
+        del details["air_temp_c"]
+        measured, band = given(state.measured), state.predicted
+        for name in CLIMATE:
+            reading = f"{measured[name]:.1f}" if name in measured else "not"
+            low, mean, high = (getattr(each, name) for each in (band.low, band.mean, band.high))
+            details[name] = f"{reading} measured, {mean:.1f} predicted ({low:.1f} to {high:.1f})"
+        details |= given(state.actions)
+    return details
+
+
+def site_details(answer: GetSiteResponse) -> Summary:
+    hour, forecast = answer.latest_hour, answer.forecast
+    return {
+        "site": answer.site.site_id,
+        "typical_weather": "monthly normals" if answer.site.normals else "from the latitude",
+        "forecast_until": iso(forecast.hours[-1].time.seconds) if forecast.hours else _UNKNOWN,
+        "latest_hour": iso(hour.time.seconds) if answer.HasField("latest_hour") else _UNKNOWN,
+        **given(hour.weather),
+    }
+
+
+def field_row(state: FieldState) -> Summary:
+    return {
+        "field": state.field_id,
+        "work": "paused" if state.paused else "on",
+        "robots": state.alive_robot_count,
+        "leased_rows": state.leased_row_count,
+        "blocked_rows": state.blocked_row_count,
+        "coverage": state.coverage,
+        "max_height_in": state.max_height_in,
+        "first_escape_h": state.time_to_escape_s / HOUR_S,
+    }
+
+
+def field_details(answer: GetFieldResponse) -> Summary:
+    robots = {
+        f"robot {robot.robot_id}": f"{'in' if robot.fence else 'at'} row {robot.row}"
+        + ("" if robot.alive else ", silent")
+        for robot in answer.robots
+    }
+    return field_row(answer.state) | {"rows": len(answer.rows)} | robots
+
+
+def plan_details(plan: Plan) -> Summary:
+    details: Summary = {
+        "plan": plan.plan_id,
+        "status": _word(PlanStatus.Name(plan.status), "PLAN_STATUS_"),
+        "method": _word(Method.Name(plan.search.method), "METHOD_")
+        if plan.search.method
+        else "best",
+        "seasons_evaluated": plan.seasons_evaluated,
+    }
+    if plan.HasField("predicted"):
+        accounts = (field.name for field in plan.predicted.DESCRIPTOR.fields)
+        details |= {f"twin_{name}": getattr(plan.predicted, name) for name in accounts}
+    return details | ({"failure": plan.failure} if plan.failure else {})
+
+
+def setpoint_row(setpoint: Setpoint, greenhouse: Greenhouse) -> Summary:
+    notes = [f"{name} by hand" for name in setpoint.overridden]
+    if setpoint.limited:
+        notes.append("limited")
+    if setpoint.fallback:
+        notes.append(_word(Fallback.Name(setpoint.fallback), "FALLBACK_"))
+    return {
+        "hour": _local(setpoint.time.seconds, greenhouse),
+        **{name: getattr(setpoint.actions, name) for name in ACTIONS},
+        "mode": _word(Mode.Name(setpoint.mode), "MODE_"),
+        "plan": setpoint.plan_id,
+        "notes": ", ".join(notes),
+    }
+
+
+def letter_row(letter: DeadLetter) -> Summary:
+    return {
+        "refused": iso(letter.time.seconds),
+        "by": letter.service,
+        "cause": _word(Cause.Name(letter.cause), "CAUSE_"),
+        "topic": letter.topic or _UNKNOWN,
+        "about": letter.subject_id or _UNKNOWN,
+        "reason": letter.reason,
+    }
+
+
+def _doubts(quality: Quality) -> str:
+    imputed = {"weather": quality.weather_imputed, "setpoints": quality.actions_imputed}
+    doubts = [f"{name} guessed" for name, guessed in imputed.items() if guessed]
+    for name, fault in sorted(quality.sensor_faults.items()):
+        doubts.append(f"{name} {_word(SensorFault.Name(fault), 'SENSOR_FAULT_')}")
+    doubts += [f"{name} outside the trained range" for name in quality.out_of_range]
+    if quality.stale_h:
+        doubts.append(f"stale for {quality.stale_h} h")
+    return ", ".join(doubts) or "none"
+
+
+def _local(time_s: int, greenhouse: Greenhouse) -> str:
+    return datetime.fromtimestamp(time_s, zone_of(greenhouse)).isoformat(timespec="minutes")
+
+
+def _word(name: str, prefix: str) -> str:
+    return name.removeprefix(prefix).lower().replace("_", " ")

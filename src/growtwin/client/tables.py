@@ -1,0 +1,58 @@
+"""Logs and prices as the messages of their topics, and a plan's schedule as a table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
+
+from growtwin.greenhouse.columns import ACTIONS, CLIMATE, RESOURCES
+from growtwin.service.hours import HOUR_S
+from growtwin.v1.greenhouse_pb2 import AppliedSetpoint, ElectricityPrices, SensorReading
+from growtwin.v1.planner_pb2 import Schedule
+
+_MAX_PRICES_A_MESSAGE = 8784
+
+
+def log_messages(
+    greenhouse_id: str, log: pd.DataFrame
+) -> Iterator[AppliedSetpoint | SensorReading]:
+    """Each hour of a season table, as the greenhouse's devices would have sent it."""
+    seconds = pd.DatetimeIndex(log.index).as_unit("s").astype("int64")
+    for time_s, row in zip(seconds, log.to_dict("records"), strict=True):
+        heading: dict[str, Any] = {
+            "greenhouse_id": greenhouse_id,
+            "time": {"seconds": time_s},
+            "duration_s": HOUR_S,
+        }
+        actions, climate, used = (_known(row, names) for names in (ACTIONS, CLIMATE, RESOURCES))
+        if actions:
+            yield AppliedSetpoint(**heading, actions=actions)
+        if climate or used:
+            yield SensorReading(**heading, climate=climate or None, resources=used or None)
+
+
+def price_messages(tariff_id: str, eur_kwh: Mapping[int, float]) -> Iterator[ElectricityPrices]:
+    """A message for each run of consecutive hours, so that a hole shifts no price."""
+
+    def run_of(numbered: tuple[int, int]) -> tuple[int, int]:
+        number, hour_s = numbered
+        return hour_s - number * HOUR_S, number // _MAX_PRICES_A_MESSAGE
+
+    for _, run in groupby(enumerate(sorted(eur_kwh)), run_of):
+        hours = [hour_s for _, hour_s in run]
+        yield ElectricityPrices(
+            tariff_id=tariff_id,
+            start_time={"seconds": hours[0]},
+            eur_kwh=[eur_kwh[hour_s] for hour_s in hours],
+        )
+
+
+def schedule_table(schedule: Schedule, time_zone: str) -> pd.DataFrame:
+    start = pd.Timestamp(schedule.start_time.seconds, unit="s", tz="UTC").tz_convert(time_zone)
+    hours = pd.date_range(start, periods=len(schedule.lamps), freq="h", name="time")
+    return pd.DataFrame({name: list(getattr(schedule, name)) for name in ACTIONS}, hours).round(3)
+
+
+def _known(row: Mapping[Any, float], names: Sequence[str]) -> dict[str, float]:
+    return {name: row[name] for name in names if pd.notna(row.get(name))}
