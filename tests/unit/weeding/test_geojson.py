@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from growtwin.cli.weed import app
 from growtwin.errors import InputError
 from growtwin.weeding.geojson import parse_field, read_field
 from growtwin.weeding.layout import Place
@@ -144,6 +146,12 @@ def test_robots_hold_a_field_of_unequal_rows():
     assert layout.length_m.max() > 1.5 * layout.length_m.min()
     assert (trial.escapes, len(trial.final_heights_in)) == (0, layout.row_cells.sum())
     assert np.isfinite(layout.as_map(trial.final_heights_in)).sum() == layout.cell_count
+
+
+def test_command_lists_the_rows():
+    rows = json.loads(CliRunner().invoke(app, ["rows", str(EXAMPLE), "--json"]).stdout)["rows"]
+    assert [row["name"] for row in rows] == [f"R{number}" for number in range(1, 25)]
+    assert rows[0]["length_m"] == pytest.approx(48, abs=0.02)
 
 
 def test_command_names_the_file_and_the_feature(growtwin, tmp_path):
