@@ -5,10 +5,13 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PROTOC := $(BIN)/python -m grpc_tools.protoc -I proto proto/growtwin/v1/*.proto
 
-.PHONY: demo test lint proto chaos kafka
+.PHONY: demo up test lint proto baseline chaos kafka
 
 demo: $(VENV)/.installed
 	$(BIN)/growtwin demo $(ARGS)
+
+up: $(VENV)/.installed
+	$(BIN)/growtwin up --rules deploy/prometheus/rules.yml $(ARGS)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest $(ARGS)
@@ -19,6 +22,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
+	$(BIN)/buf breaking --against proto/baseline.binpb
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && \
 	$(PROTOC) --python_out=$$fresh --pyi_out=$$fresh --grpc_python_out=$$fresh && \
 	diff -rq -x __init__.py -x __pycache__ $$fresh/growtwin/v1 src/growtwin/v1 || \
@@ -26,6 +30,10 @@ lint: $(VENV)/.installed-dev
 
 proto: $(VENV)/.installed-dev
 	$(PROTOC) --python_out=src --pyi_out=src --grpc_python_out=src
+
+# After a release: from then on, no change may break what the proto files say now.
+baseline: $(VENV)/.installed-dev
+	$(BIN)/buf build --exclude-source-info -o proto/baseline.binpb
 
 chaos: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.chaos.run $(ARGS)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from prometheus_client.core import GaugeMetricFamily
 
-from growtwin.service.conversions import season_end_s
+from growtwin.service.conversions import is_of_crop, season_end_s
 from growtwin.service.hours import HOUR_S, given
 from growtwin.v1.greenhouse_pb2 import MODE_AUTONOMOUS, Greenhouse
 from growtwin.v1.planner_pb2 import Fallback, Setpoint
@@ -87,6 +87,8 @@ class GreenhouseMetrics:
 
     def _samples(self, greenhouse: Greenhouse, now_s: float) -> Iterator[_Sample]:
         state = self._states.get(greenhouse.greenhouse_id, TwinState())
+        if not is_of_crop(state, greenhouse):
+            state = TwinState()
         stepped_s = max(state.time.seconds + HOUR_S, greenhouse.planting_time.seconds)
         yield "info", {"site": greenhouse.site_id, "model": state.model_digest}, 1
         yield (

@@ -66,7 +66,7 @@ class Tokens:
 
 def _digest(secret: str) -> bytes:
     """Looking up a hash takes a time that says nothing about the secret."""
-    return hashlib.sha256(secret.encode()).digest()
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
 def server_credentials(settings: Settings) -> grpc.ServerCredentials | None:
@@ -82,14 +82,24 @@ def server_credentials(settings: Settings) -> grpc.ServerCredentials | None:
 
 def refuse_open_door(settings: Settings) -> None:
     guarded = settings.tokens_file or settings.tls_client_ca_file
-    if not (guarded or settings.allow_unauthenticated or _is_loopback(settings.host)):
+    if not (guarded or settings.allow_unauthenticated or is_loopback(settings.host)):
         raise InputError(
             f"GROWTWIN_HOST={settings.host} would let anyone in: set GROWTWIN_TOKENS_FILE or "
             "GROWTWIN_TLS_CLIENT_CA_FILE, or else GROWTWIN_ALLOW_UNAUTHENTICATED=true"
         )
 
 
-def _is_loopback(host: str) -> bool:
+def may_scrape(settings: Settings, tokens: Tokens | None, authorization: str) -> bool:
+    """/metrics shows each greenhouse's climate and profit, so it is no more open than the RPCs."""
+    if settings.public_metrics:
+        return True
+    if tokens is None:
+        return settings.allow_unauthenticated or is_loopback(settings.host)
+    caller = tokens.identify(authorization)
+    return caller is not None and caller.may_act_as(options_pb2.ROLE_READER)
+
+
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

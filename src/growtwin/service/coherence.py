@@ -19,7 +19,7 @@ def _check_site(site: Site) -> None:
 
 def _check_hour(hour: WeatherHour) -> None:
     for name in REQUIRED_WEATHER:
-        if not hour.weather.HasField(name):  # type: ignore[arg-type]
+        if not hour.weather.HasField(name):
             raise InputError(f"weather.{name} is required")
 
 

@@ -13,10 +13,11 @@ from growtwin.greenhouse.columns import (
 )
 from growtwin.greenhouse.economics import Accounts, Prices
 from growtwin.planning.limits import Limits
-from growtwin.service.hours import DAY_S, given, possible
+from growtwin.service.hours import DAY_S, HOUR_S, given, possible
 from growtwin.v1 import quantities_pb2
 from growtwin.v1.checkpoints_pb2 import Tariff
 from growtwin.v1.greenhouse_pb2 import Greenhouse
+from growtwin.v1.twin_pb2 import TwinState
 from growtwin.v1.weather_pb2 import WeatherForecast
 from growtwin.weather.sky import sky_temp_c
 
@@ -28,6 +29,12 @@ _ACCOUNTS = tuple(field.name for field in quantities_pb2.Accounts.DESCRIPTOR.fie
 def season_end_s(greenhouse: Greenhouse) -> int:
     days = greenhouse.season_days or DEFAULT_SEASON_DAYS
     return greenhouse.planting_time.seconds + days * DAY_S
+
+
+def is_of_crop(state: TwinState, greenhouse: Greenhouse) -> bool:
+    """A state and its registration come by different topics, and either can be the first."""
+    planted_s = state.time.seconds - (state.age_h - 1) * HOUR_S
+    return state.age_h > 0 and planted_s == greenhouse.planting_time.seconds
 
 
 def stems_of(greenhouse: Greenhouse) -> float:

@@ -12,6 +12,7 @@ from typing import Any
 
 import faust
 from aiokafka.errors import KafkaError
+from faust.exceptions import ConsumerNotStarted
 from faust.transport.drivers import aiokafka as driver
 
 from growtwin.service import kafka
@@ -79,7 +80,11 @@ class FaustInput:
         if not (self._app and self._app.started) or self._app.rebalancing:
             return None
         consumer, lag = self._app.consumer, 0
-        for place in consumer.assignment():
+        try:
+            places = consumer.assignment()
+        except ConsumerNotStarted:  # Faust counts as started while it is still connecting.
+            return None
+        for place in places:
             end, position = consumer.highwater(place), await consumer.position(place)
             if end is None or position is None:
                 return None

@@ -77,6 +77,10 @@ class Partition:
         return [each for each in self.emitted[topic] if subject_id in (None, topic.key(each))]
 
     @property
+    def mark(self):
+        return self._processor.mark
+
+    @property
     def refusals(self):
         return [(letter.cause, letter.reason) for letter in self.on(DEAD_LETTERS)]
 

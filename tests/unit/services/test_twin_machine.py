@@ -73,7 +73,7 @@ def test_without_sensors_it_equals_the_librarys_run():
     assert last.accounts.profit_eur_m2 == pytest.approx(season_accounts(table).profit_eur_m2, 1e-3)
     assert last.co2_used_kg_m2 == pytest.approx(table["co2_kg_m2"].sum(), 1e-3)
     assert (last.model_digest, last.quality.stale_h) == (model.digest, 0)
-    assert not (last.quality.sensor_faults or last.measured.ListFields())
+    assert (last.quality.sensor_faults, given(last.measured)) == ({}, {})
 
 
 @pytest.mark.parametrize("last", range(3))
@@ -87,7 +87,7 @@ def test_a_complete_hour_closes_on_its_last_input(twin, last):
     assert state.weather.outside_co2_ppm == 420
     assert state.predicted.low.air_temp_c < state.predicted.mean.air_temp_c
     assert state.predicted.high.air_temp_c > state.predicted.mean.air_temp_c
-    assert not (state.quality.weather_imputed or state.quality.actions_imputed)
+    assert (state.quality.weather_imputed, state.quality.actions_imputed) == (False, False)
 
 
 def test_an_hour_settles_once_every_source_has_passed_it():
@@ -326,7 +326,7 @@ def test_the_checkpoint_does_not_grow_with_history(twin):
 
 
 def test_a_checkpoint_that_is_changed_again_and_again_takes_no_more_memory():
-    names = {name: 1 for name in CLIMATE}
+    names = dict.fromkeys(CLIMATE, 1)
     twin = Partition("twin", now_s=START_S + 9 * HOUR).send(greenhouse(), *whole_hours([0]))
     [late] = Partition("twin").send(*[reading(0, **names)] * 100).log
     twin.process([late])
