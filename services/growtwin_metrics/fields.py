@@ -8,9 +8,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from growtwin.v1.weeding_pb2 import FieldState
 
 # A metric's name, the field of FieldState that it shows, and its help.
+_HEIGHTS = (
+    ("mean_weed_height_meters", "mean_height_in", "The mean over all cells of the tallest weed."),
+    ("max_weed_height_meters", "max_height_in", "The tallest weed that has not escaped."),
+)
 _GAUGES = (
-    ("mean_weed_height_inches", "mean_height_in", "The mean over all cells of the tallest weed."),
-    ("max_weed_height_inches", "max_height_in", "The tallest weed that has not escaped."),
     ("coverage_ratio", "coverage", "Cells cleared within the time that a weed takes to escape."),
     ("escaped_cells", "escaped_cell_count", "Cells last seen with a weed too tall to kill."),
     ("time_to_escape_seconds", "time_to_escape_s", "Until a weed in the urgent row escapes."),
@@ -24,6 +26,12 @@ _COUNTERS = (
     ("rows_finished", "finished_row_count", "Rows that robots have finished."),
     ("lease_expiries", "lease_expiry_count", "Leases that ran out as their holder fell silent."),
 )
+# Each kind of metric with its factor: Prometheus's names use base units.
+_KINDS = (
+    (GaugeMetricFamily, _HEIGHTS, 0.0254),
+    (GaugeMetricFamily, _GAUGES, 1),
+    (CounterMetricFamily, _COUNTERS, 1),
+)
 
 
 class FieldMetrics:
@@ -33,11 +41,11 @@ class FieldMetrics:
     def collect(self) -> Iterator[Metric]:
         # Copied first, since a scrape runs in a thread of its own.
         states = [state for state in dict(self._states).values() if not state.removed]
-        for kind, metrics in ((GaugeMetricFamily, _GAUGES), (CounterMetricFamily, _COUNTERS)):
+        for kind, metrics, factor in _KINDS:
             for name, attribute, text in metrics:
                 family = kind(f"growtwin_field_{name}", text, labels=["field"])
                 for state in states:
-                    family.add_metric([state.field_id], getattr(state, attribute))
+                    family.add_metric([state.field_id], factor * getattr(state, attribute))
                 yield family
         age = GaugeMetricFamily(
             "growtwin_field_data_age_seconds",

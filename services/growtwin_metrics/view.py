@@ -3,6 +3,7 @@
 from collections import Counter as Tally
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 
 from prometheus_client import Counter
 
@@ -34,6 +35,9 @@ class View:
         self.latest = Latest(_KEPT, settings)
         self.topics = {t.name(settings.topic_prefix): t for t in (*_KEPT, topics.DEAD_LETTERS)}
         self._counts: Tally[topics.Topic] = Tally()
+        # Prometheus sees an increase only from a zero that it has scraped.
+        for service, cause in product(SERVICES, Cause.values()[1:]):
+            _DEAD_LETTERS.labels(service, _cause_label(cause), "")
 
     def take(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -60,5 +64,8 @@ class View:
         # Anyone can make up names, and each label set costs Prometheus a series.
         subject = letter.subject_id if self.latest.knows(letter.subject_id) else ""
         service = letter.service if letter.service in SERVICES else ""
-        cause = Cause.Name(letter.cause).removeprefix("CAUSE_").lower()
-        _DEAD_LETTERS.labels(service, cause, subject).inc()
+        _DEAD_LETTERS.labels(service, _cause_label(letter.cause), subject).inc()
+
+
+def _cause_label(cause: int) -> str:
+    return Cause.Name(cause).removeprefix("CAUSE_").lower()
