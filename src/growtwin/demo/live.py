@@ -1,0 +1,82 @@
+"""Simulated greenhouses and robots that work against a running stack, in real time."""
+
+import asyncio
+import math
+import time
+from typing import Any
+
+import grpc
+
+from growtwin.client.connection import ClientSettings
+from growtwin.demo.field_robot import FastField, SimulatedRobot
+from growtwin.demo.live_greenhouse import Place, grow_for_ever
+from growtwin.errors import InputError
+from growtwin.service.kafka import TRANSIENT_ERRORS
+from growtwin.service.settings import Settings
+from growtwin.v1.twin_pb2_grpc import TwinServiceStub
+from growtwin.v1.weather_pb2_grpc import WeatherServiceStub
+from growtwin.v1.weeding_pb2 import Field, Grid, RegisterFieldRequest
+from growtwin.v1.weeding_pb2_grpc import WeedingServiceStub
+from growtwin.weeding.layout import grid
+from growtwin.weeding.parameters import DAY_S, TYPICAL_SEEDS_PER_CELL, Parameters
+from growtwin.weeding.seed_bank import seed_bank
+from growtwin.weeding.world import World
+
+PLACES = (
+    Place("sim-westland", 52.0, 4.2, "Europe/Amsterdam"),
+    Place("sim-leamington", 42.05, -82.6, "America/Toronto"),
+)
+FIELD_ID = "sim-field"
+_ROBOTS = 4
+_ROWS = 28
+_REPORT_INTERVAL_S = 3.0
+
+
+class _UnhurriedRobot(SimulatedRobot):
+    def _pause_s(self) -> float:
+        return _REPORT_INTERVAL_S
+
+
+async def run_devices(
+    client: ClientSettings, settings: Settings, history_days: int, seed: int
+) -> None:
+    """Until cancelled, or until a service fails."""
+    if client.token or any(map(client.uses_tls, (client.weather, client.twin, client.weeding))):
+        raise InputError(
+            "the simulated devices are for a trial stack, without tokens or TLS: "
+            "unset GROWTWIN_CLIENT_TOKEN, and set GROWTWIN_CLIENT_TLS=false"
+        )
+    try:
+        async with (
+            grpc.aio.insecure_channel(client.weather) as weather,
+            grpc.aio.insecure_channel(client.twin) as twin,
+            grpc.aio.insecure_channel(client.weeding) as weeding,
+            asyncio.TaskGroup() as tasks,
+        ):
+            stubs = WeatherServiceStub(weather), TwinServiceStub(twin)
+            for number, place in enumerate(PLACES, seed):
+                tasks.create_task(grow_for_ever(place, history_days, *stubs, settings, number))
+            await _weed_for_ever(WeedingServiceStub(weeding), seed)
+    # A write to a stream that has ended raises InvalidStateError.
+    except* (grpc.aio.AioRpcError, asyncio.InvalidStateError, *TRANSIENT_ERRORS) as errors:
+        raise OSError(f"the devices cannot reach the stack: {_cause(errors)}") from errors
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, BaseExceptionGroup):
+        return _cause(error.exceptions[0])
+    return str(error.details()) if isinstance(error, grpc.aio.AioRpcError) else repr(error)
+
+
+async def _weed_for_ever(service: Any, seed: int) -> None:
+    """After a restart the weeds are new, and the coordinator learns that from the readings."""
+    layout, parameters = grid(rows=_ROWS), Parameters()
+    shape = Grid(row_count=layout.row_count, row_length_m=layout.length_m[0])
+    await service.RegisterField(RegisterFieldRequest(field=Field(field_id=FIELD_ID, grid=shape)))
+    bank = seed_bank(layout, TYPICAL_SEEDS_PER_CELL, seed)
+    world = World(layout, parameters, bank, seed, horizon_s=DAY_S)
+    field = FastField(FIELD_ID, layout, parameters, world, time.time(), time_scale=1.0)
+    async with asyncio.TaskGroup() as tasks:
+        for number in range(_ROBOTS):
+            robot = _UnhurriedRobot(f"robot-{number + 1}", field, _ROWS * number // _ROBOTS)
+            tasks.create_task(robot.work(service, until_s=math.inf))

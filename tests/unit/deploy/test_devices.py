@@ -1,0 +1,93 @@
+import socket
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from growtwin.cli.up import app
+from growtwin.demo import live_greenhouse
+from growtwin.demo.live import PLACES
+from growtwin.errors import InputError
+from growtwin.greenhouse.columns import ACTIONS
+from growtwin.local.processes import free_port
+from growtwin.local.up import refuse_taken
+from growtwin.service import topics
+from growtwin.service.settings import checked_settings
+from growtwin.v1.greenhouse_pb2 import MODE_AUTONOMOUS, Greenhouse
+from growtwin.v1.planner_pb2 import Setpoint
+from growtwin.v1.twin_pb2 import TwinState
+
+PLANTING_S = 1_767_225_600
+GREENHOUSE = Greenhouse(planting_time={"seconds": PLANTING_S}, season_days=2)
+WARM = {"temp_setpoint_c": 27, "vent_setpoint_c": 30, "co2_setpoint_ppm": 900, "lamps": 1}
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """(hours since planting, topic, message), on a clock that starts 30.5 hours after planting."""
+    now_s, messages = PLANTING_S + 30.5 * 3600, []
+
+    async def sleep(duration_s):
+        nonlocal now_s
+        now_s += duration_s
+
+    async def publish(producer, settings, topic, *new):
+        messages.extend(((now_s - PLANTING_S) / 3600, topic, message) for message in new)
+
+    monkeypatch.setattr(live_greenhouse, "time", SimpleNamespace(time=lambda: now_s))
+    monkeypatch.setattr(live_greenhouse, "asyncio", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(live_greenhouse.kafka, "publish", publish)
+    return messages
+
+
+async def grown_with_a_warm_hour():
+    device = live_greenhouse.LiveGreenhouse(PLACES[0], GREENHOUSE, seed=0)
+    hour = {"seconds": PLANTING_S + 35 * 3600}
+    await device.receive(Setpoint(time=hour, revision=1, mode=MODE_AUTONOMOUS, actions=WARM))
+    await device.keep_pace(AsyncMock(), checked_settings({}))
+    return device
+
+
+async def test_a_greenhouse_catches_up_and_then_sends_each_hour_as_it_ends(sent):
+    await grown_with_a_warm_hour()
+    for wanted in (topics.WEATHER_SAMPLES, topics.SENSOR_READINGS, topics.APPLIED_SETPOINTS):
+        hours = [(at, (m.time.seconds - PLANTING_S) / 3600) for at, t, m in sent if t is wanted]
+        assert hours == [(max(hour + 1, 30.5), hour) for hour in range(48)]
+    assert [at for at, topic, _ in sent if topic is topics.WEATHER_FORECASTS] == [30.5, 36, 42, 48]
+    applied = [message for _, topic, message in sent if topic is topics.APPLIED_SETPOINTS]
+    assert applied[35].actions.temp_setpoint_c == 27
+
+
+async def test_a_restarted_greenhouse_has_the_crop_that_it_had(sent):
+    before = (await grown_with_a_warm_hour()).log()
+    states = [TwinState(actions=row) for row in before[list(ACTIONS)][:40].to_dict("records")]
+    sent.clear()
+    device = live_greenhouse.LiveGreenhouse(PLACES[0], GREENHOUSE, seed=0)
+    device.recall(states)
+    await device.keep_pace(AsyncMock(), checked_settings({}))
+    np.testing.assert_allclose(device.log(), before, rtol=1e-6)
+    assert sum(topic is topics.SENSOR_READINGS for _, topic, _ in sent) == 8
+
+
+@pytest.mark.parametrize(
+    ("token", "error", "text"),
+    [
+        ("", OSError, "cannot reach the stack.*127.0.0.1"),
+        ("a-secret-of-some-length", InputError, "without tokens or TLS"),
+    ],
+)
+def test_devices_say_why_they_cannot_run(token, error, text):
+    nowhere = f"127.0.0.1:{free_port()}"
+    names = ("KAFKA", "CLIENT_WEATHER", "CLIENT_TWIN", "CLIENT_WEEDING")
+    shell = {f"GROWTWIN_{name}": nowhere for name in names} | {"GROWTWIN_CLIENT_TOKEN": token}
+    with pytest.raises(error, match=text):
+        CliRunner().invoke(app, ["devices"], env=shell, catch_exceptions=False)
+
+
+def test_up_refuses_a_port_that_is_taken():
+    port = free_port()
+    refuse_taken([port])
+    with socket.create_server(("127.0.0.1", port)), pytest.raises(InputError, match=str(port)):
+        refuse_taken([port])
