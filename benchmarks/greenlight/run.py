@@ -22,7 +22,6 @@ HERE = Path(__file__).parent
 JUDGED_YEAR = 2010
 TRAINING_YEARS = (2008, 2009, 2011, 2012)
 RUNS_PER_YEAR = 6
-FEEDBACK_ROUNDS = 2
 
 
 class GreenLight:
@@ -96,19 +95,19 @@ def random_setpoints(weather, rng):
     )
 
 
-def planned(greenlight, name, year, model):
-    """The plan's replay: its season table, and its accounts with what the twin had promised."""
-    path = greenlight.work / f"{name}.plan.csv"
+def planned(greenlight, year, model):
+    """The accounts of the plan's replay, beside what the twin had promised."""
+    path = greenlight.work / f"plan-{year}.csv"
     settings = ["--prices", HERE / "prices.toml", "--limits", HERE / "limits.toml"]
     arguments = ["plan", greenlight.weather(year), "--model", model, *settings, "-o", path]
     report = growtwin_once(path.with_suffix(".json"), *arguments, "--max-seasons", 3000)
-    table, accounts = greenlight.replay(name, year, read_table(path))
-    return table, {"promised_eur_m2": report["predicted_profit_eur_m2"], **accounts}
+    _, accounts = greenlight.replay(f"planned-{year}", year, read_table(path))
+    return {"promised_eur_m2": report["predicted_profit_eur_m2"], **accounts}
 
 
-def fitted(work, name, tables, *options):
-    growtwin_once(work / f"{name}.json", "twin", "fit", *tables, "-o", work / name, *options)
-    return work / name
+def fitted_twin(work, tables):
+    growtwin_once(work / "twin.json", "twin", "fit", *tables, "-o", work / "twin")
+    return work / "twin"
 
 
 def random_runs(greenlight):
@@ -127,21 +126,12 @@ def main():
     work = parser.parse_args().work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     greenlight = GreenLight(work)
-    results = {}
-
-    tables = random_runs(greenlight)
-    model = fitted(work, "twin-0", tables)
-    # Plans for the training years show the twin where a planner finds it wrong.
-    for number in range(FEEDBACK_ROUNDS):
-        for year in TRAINING_YEARS:
-            name = f"twin-{number}-{year}"
-            table, results[name] = planned(greenlight, name, year, model)
-            tables.append(table)
-        model = fitted(work, f"twin-{number + 1}", tables, "--model", model)
-
+    model = fitted_twin(work, random_runs(greenlight))
     fixed = fixed_setpoints(read_table(greenlight.weather(JUDGED_YEAR)))
-    _, results[f"fixed setpoints, {JUDGED_YEAR}"] = greenlight.replay("fixed", JUDGED_YEAR, fixed)
-    _, results[f"planned, {JUDGED_YEAR}"] = planned(greenlight, "planned", JUDGED_YEAR, model)
+    results = {
+        "planned": planned(greenlight, JUDGED_YEAR, model),
+        "fixed setpoints": greenlight.replay("fixed", JUDGED_YEAR, fixed)[1],
+    }
     print(pd.DataFrame(results).T.round(2).to_string())
 
 
