@@ -125,7 +125,7 @@ async def _keep_connected(settings: Settings, mqtt: MqttSettings, setpoints: Set
 async def _forward(session: Session, publisher: Publisher, prefix: str) -> NoReturn:
     while True:
         received = await session.receive()
-        routed = (inbound(message.topic, message.payload, prefix) for message in received)
+        routed = (inbound(each.topic, bytes(each.payload), prefix) for each in received)
         await publisher.send(filter(None, routed))
         # Only now: what a crash leaves unacknowledged, the MQTT broker delivers again.
         for message in received:

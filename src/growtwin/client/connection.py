@@ -97,7 +97,8 @@ class Connection:
         self._metadata = [("authorization", f"Bearer {token.get_secret_value()}")] if token else []
         if settings.uses_tls(self._address):
             files = (settings.ca_file, settings.key_file, settings.cert_file)
-            credentials = grpc.ssl_channel_credentials(*(f and f.read_bytes() for f in files))
+            pems = (file.read_bytes() if file else None for file in files)
+            credentials = grpc.ssl_channel_credentials(*pems)
             self.channel = grpc.secure_channel(self._address, credentials, _CHANNEL_OPTIONS)
         else:
             self.channel = grpc.insecure_channel(self._address, _CHANNEL_OPTIONS)

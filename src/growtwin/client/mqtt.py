@@ -79,7 +79,7 @@ class Session:
         client.on_subscribe = self._on_loop(lambda mid, codes, _: self._answer(mid, codes))
         client.on_publish = self._on_loop(lambda mid, code, _: self._answer(mid, code))
         client.on_message = self._on_loop(self._inbox.put_nowait)
-        client.on_disconnect = self._on_loop(lambda *_: self._lost.set())
+        client.on_disconnect = self._on_loop(lambda *_: self._lose())
 
     async def subscribe(self, filters: list[str]) -> None:
         once = SubscribeOptions.RETAIN_SEND_IF_NEW_SUB
@@ -133,6 +133,12 @@ class Session:
     def _answer(self, packet_id: int, answer: Any) -> None:
         if (waiting := self._answers.pop(packet_id, None)) and not waiting.done():
             waiting.set_result(answer)
+
+    def _lose(self) -> None:
+        self._lost.set()
+        if (waiting := self._answers.pop(0, None)) and not waiting.done():
+            advice = "check GROWTWIN_MQTT_TLS, and the certificates"
+            waiting.set_exception(ConnectionError(f"the MQTT broker hung up at once: {advice}"))
 
     def _on_loop(self, handle: Callable[..., object]) -> Callable[..., None]:
         def callback(client: object, user_data: object, *details: object) -> None:

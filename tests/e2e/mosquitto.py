@@ -1,0 +1,88 @@
+"""A real Mosquitto on loopback, and its own command-line clients as the devices."""
+
+import getpass
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from growtwin.local.processes import Process, free_port
+
+PASSWORD = "not-a-secret"
+# As docs/api.md gives it.
+ACL = """\
+pattern write growtwin/greenhouses/%u/sensor-readings
+pattern write growtwin/greenhouses/%u/applied-setpoints
+pattern read growtwin/greenhouses/%u/setpoints/+
+pattern write growtwin/sites/%u/weather-samples
+
+user bridge
+topic readwrite growtwin/#
+"""
+
+
+def tool(name):
+    """Debian keeps Mosquitto in /usr/sbin, and .ci/tools puts grpcurl beside Python."""
+    places = os.pathsep.join([os.environ["PATH"], "/usr/sbin", str(Path(sys.executable).parent)])
+    return shutil.which(name, path=places) or pytest.skip(f"no {name}: run .ci/tools")
+
+
+class Mosquitto(Process):
+    """Each of `users` may speak only under its own name. It forgets everything when it stops."""
+
+    def __init__(self, folder, users, more_config=""):
+        self.port = free_port()
+        passwords, acl, config = (folder / name for name in ("passwords", "acl", "mosquitto.conf"))
+        passwords.write_text("".join(f"{user}:{PASSWORD}\n" for user in ("bridge", *users)))
+        subprocess.run([tool("mosquitto_passwd"), "-U", passwords], check=True)
+        acl.write_text(ACL)
+        config.write_text(
+            f"user {getpass.getuser()}\npassword_file {passwords}\nacl_file {acl}\n"
+            f"listener {self.port} 127.0.0.1\nmax_queued_messages 100000\n{more_config}"
+        )
+        super().__init__([tool("mosquitto"), "-c", str(config)], folder / "mosquitto.log")
+
+    def start(self):
+        super().start()
+        self.wait_until(self._listens)
+
+    def publish(self, user, topic, *messages):
+        lines = "".join(f"{m if isinstance(m, str) else json.dumps(m)}\n" for m in messages)
+        command = [tool("mosquitto_pub"), *self._login(user), "-t", f"growtwin/{topic}", "-l"]
+        subprocess.run(command, input=lines, text=True, check=True, timeout=60)
+
+    def receive(self, user, topic, count, timeout_s=60):
+        """Up to `count` messages, as a device gets them when it has just been switched on."""
+        command = [tool("mosquitto_sub"), *self._login(user), "-t", f"growtwin/{topic}"]
+        limits = ["-C", str(count), "-W", str(timeout_s)]
+        done = subprocess.run([*command, *limits], capture_output=True, text=True, check=False)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def bridge(self, settings, **variables):
+        environment = {
+            "GROWTWIN_KAFKA": settings.kafka,
+            "GROWTWIN_TOPIC_PREFIX": settings.topic_prefix,
+            "GROWTWIN_MQTT_PORT": str(self.port),
+            "GROWTWIN_MQTT_USERNAME": "bridge",
+            "GROWTWIN_MQTT_PASSWORD": PASSWORD,
+            "GROWTWIN_MQTT_CLIENT_ID": settings.topic_prefix,
+        } | {f"GROWTWIN_{name.upper()}": str(value) for name, value in variables.items()}
+        command = [sys.executable, "-m", "growtwin", "mqtt-bridge"]
+        return Bridge(command, self.log.with_name(f"bridge-{free_port()}.log"), environment)
+
+    def _login(self, user):
+        return ["-h", "127.0.0.1", "-p", str(self.port), "-u", user, "-P", PASSWORD, "-q", "1"]
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class Bridge(Process):
+    def wait_connected(self, times=1):
+        self.wait_until(lambda: self.log.read_text().count('"connected"') >= times)
