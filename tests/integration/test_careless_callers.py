@@ -1,0 +1,205 @@
+"""Spoilt requests to every RPC, and spoilt messages on every topic, of the running services."""
+
+import asyncio
+import time
+from collections import Counter
+from random import Random
+
+import grpc
+import pytest
+
+from growtwin.service import kafka, topics
+from growtwin.service.gate import MAX_OPEN_STREAMS
+from growtwin.service.settings import SERVICES
+from growtwin.v1 import metrics_pb2, planner_pb2, twin_pb2, weather_pb2, weeding_pb2
+from growtwin.v1.greenhouse_pb2 import METHOD_RULE
+from growtwin.v1.weeding_robot_pb2 import RobotCommand, RobotReport
+from tests.careless import spoiled
+from tests.unit.services import messages as m
+
+Code = grpc.StatusCode
+CONTRACTS = (weather_pb2, twin_pb2, planner_pb2, weeding_pb2, metrics_pb2)
+METHODS = {
+    method.name: (service, method)
+    for service, module in zip(SERVICES, CONTRACTS, strict=True)
+    for method in next(iter(module.DESCRIPTOR.services_by_name.values())).methods
+}
+ANSWERS = {
+    Code.OK,
+    Code.INVALID_ARGUMENT,
+    Code.NOT_FOUND,
+    Code.FAILED_PRECONDITION,
+    Code.RESOURCE_EXHAUSTED,
+    Code.ABORTED,
+}
+
+
+def house(name):
+    search = {"search": {"method": METHOD_RULE}}
+    return m.greenhouse(name, site_id=name, season_days=2, replanning=search)
+
+
+def report(name):
+    return RobotReport(field_id=name, robot_id="r", time={"seconds": int(time.time())})
+
+
+def valid_requests(name):
+    """In an order in which each can succeed."""
+    greenhouse, field = {"greenhouse_id": name}, {"field_id": name}
+    plan = greenhouse | {"plan_id": "mine"}
+    grid = {"row_count": 3, "row_length_m": 4}
+    supposed = [{"actions": m.ACTIONS, "weather": m.WEATHER}] * 2
+    return [
+        weather_pb2.RegisterSiteRequest(site=m.site(name)),
+        weather_pb2.GetSiteRequest(site_id=name),
+        twin_pb2.RegisterGreenhouseRequest(greenhouse=house(name)),
+        twin_pb2.GetGreenhouseRequest(**greenhouse),
+        twin_pb2.ListGreenhousesRequest(page_size=5),
+        twin_pb2.WhatIfRequest(**greenhouse, hours=supposed),
+        twin_pb2.WatchGreenhouseRequest(**greenhouse),
+        planner_pb2.ListSetpointsRequest(**greenhouse),
+        planner_pb2.StartPlanRequest(**plan, search={"method": METHOD_RULE}),
+        planner_pb2.WatchPlanRequest(**plan),
+        planner_pb2.GetPlanRequest(**plan),
+        planner_pb2.CancelPlanRequest(**plan),
+        planner_pb2.ActivatePlanRequest(**plan),
+        m.override(3, name, lamps=1),
+        weeding_pb2.RegisterFieldRequest(field=field | {"grid": grid}),
+        weeding_pb2.ConnectRequest(report=report(name)),
+        weeding_pb2.GetFieldRequest(**field, with_heights=True),
+        weeding_pb2.ListFieldsRequest(page_size=5),
+        weeding_pb2.PauseFieldRequest(**field),
+        weeding_pb2.BlockRowRequest(**field, row=1),
+        weeding_pb2.RemoveFieldRequest(**field),
+        metrics_pb2.GetSummaryRequest(),
+    ]
+
+
+def valid_messages(name):
+    return [
+        m.site(name),
+        house(name),
+        m.sample(0, name=name),
+        m.weather_hour(0, name),
+        m.forecast(0, 3, name),
+        m.reading(0, name=name),
+        m.applied(0, name=name),
+        m.prices(0, [0.1], name),
+        m.state(0, name, sensor_faults={"air_temp_c": 1}),
+        m.result("mine", name=name),
+        planner_pb2.Setpoint(greenhouse_id=name),
+        report(name),
+        RobotCommand(field_id=name, robot_id="r"),
+        weeding_pb2.FieldState(field_id=name),
+        metrics_pb2.DeadLetter(service="careless", subject_id=name),
+    ]
+
+
+@pytest.fixture(scope="module")
+def stack(new_stack):
+    with new_stack() as stack:
+        stack.start(*SERVICES)
+        yield stack
+
+
+@pytest.fixture
+async def call(stack):
+    channels = {name: grpc.aio.insecure_channel(stack[name].address) for name in SERVICES}
+
+    def start(request, payload=None, timeout_s=60):
+        service, method = METHODS[request.DESCRIPTOR.name.removesuffix("Request")]
+        path = f"/{method.containing_service.full_name}/{method.name}"
+        payload = request.SerializeToString() if payload is None else payload
+        return channels[service].unary_stream(path)(payload, timeout=timeout_s)
+
+    yield start
+    for channel in channels.values():
+        await channel.close()
+
+
+async def outcome(rpc, only_first=False):
+    try:
+        async for _ in rpc:
+            if only_first:
+                rpc.cancel()
+                break
+    except grpc.aio.AioRpcError as error:
+        return error.code()
+    return Code.OK
+
+
+async def set_up(stack, call, name):
+    """A site, a greenhouse with one stepped hour and a plan, and a field with a robot."""
+    for request in valid_requests(name)[:-2]:
+        endless = isinstance(request, twin_pb2.WatchGreenhouseRequest)
+        if endless:
+            async with kafka.producer(stack.settings) as producer:
+                for topic, message in (
+                    (topics.WEATHER_SAMPLES, m.sample(0, name=name)),
+                    (topics.APPLIED_SETPOINTS, m.applied(0, name=name)),
+                    (topics.SENSOR_READINGS, m.reading(0, name=name)),
+                ):
+                    await kafka.publish(producer, stack.settings, topic, message)
+        assert await outcome(call(request), endless) == Code.OK, request.DESCRIPTOR.name
+
+
+async def check_all_is_well(stack, call, name):
+    await set_up(stack, call, name)
+    for process in stack.processes:
+        assert process.is_ready()
+        assert "growtwin_" in process.metrics()
+        assert "Traceback" not in process.log.read_text(), process.log
+
+
+async def test_spoilt_requests_get_a_clear_answer(stack, call):
+    await set_up(stack, call, "careless")
+    requests, random = valid_requests("careless"), Random(0)
+    assert {each.DESCRIPTOR.name.removesuffix("Request") for each in requests} == set(METHODS)
+
+    async def try_all(request, payloads):
+        endless = isinstance(request, twin_pb2.WatchGreenhouseRequest)
+        codes = await asyncio.gather(*(outcome(call(request, p), endless) for p in payloads))
+        assert set(codes) <= ANSWERS, (request.DESCRIPTOR.name, Counter(codes))
+        return codes
+
+    # Registering can start a new crop, which has no state to watch.
+    requests.sort(key=lambda request: isinstance(request, twin_pb2.RegisterGreenhouseRequest))
+    codes = Counter()
+    for group in (requests[:-1], requests[-1:]):
+        tries = [try_all(r, [spoiled(r, random, False) for _ in range(30)]) for r in group]
+        codes.update(code for some in await asyncio.gather(*tries) for code in some)
+    assert min(codes[Code.OK], codes[Code.INVALID_ARGUMENT]) > 100
+    await check_all_is_well(stack, call, "after-requests")
+
+
+async def test_spoilt_messages_on_every_topic_stop_no_service(stack, call):
+    await set_up(stack, call, "sloppy")
+    messages, random = {type(each): each for each in valid_messages("sloppy")}, Random(0)
+    watching = call(twin_pb2.WatchGreenhouseRequest(greenhouse_id="sloppy"))
+    await watching.read()
+    async with kafka.producer(stack.settings) as producer:
+        for topic in topics.PUBLIC_TOPICS:
+            name, valid = topic.name(stack.settings.topic_prefix), messages[topic.message]
+            payloads = [None, bytes(2 << 20), *(spoiled(valid, random) for _ in range(60))]
+            key = topic.key(valid).encode()
+            await asyncio.gather(*[await producer.send(name, each, key) for each in payloads])
+    await check_all_is_well(stack, call, "after-messages")
+    assert not watching.done()
+
+
+async def test_past_a_limit_comes_a_quick_refusal(call, stack):
+    await set_up(stack, call, "greedy")
+    hour = {"actions": m.ACTIONS, "weather": m.WEATHER}
+    for hours, code in ((8784, Code.OK), (8785, Code.INVALID_ARGUMENT)):
+        request = twin_pb2.WhatIfRequest(greenhouse_id="greedy", hours=[hour] * hours)
+        assert await outcome(call(request)) == code
+    too_long = bytes(topics.MAX_MESSAGE_BYTES + 1)
+    assert await outcome(call(request, too_long)) == Code.RESOURCE_EXHAUSTED
+
+    watch = twin_pb2.WatchGreenhouseRequest(greenhouse_id="greedy")
+    streams = []
+    while len(streams) < MAX_OPEN_STREAMS:
+        streams += (more := [call(watch, timeout_s=300) for _ in range(200)])
+        await asyncio.gather(*(stream.read() for stream in more))
+    assert await outcome(call(watch)) == Code.RESOURCE_EXHAUSTED
+    assert await outcome(call(twin_pb2.GetGreenhouseRequest(greenhouse_id="greedy"))) == Code.OK
