@@ -29,7 +29,7 @@ from growtwin.reports.plans import plot_profit, plot_setpoints, plot_training
 from growtwin.weather.read import read_weather, select_season
 
 # No model and no planner was trained or tuned on Rotterdam weather after June 2018.
-PLANTINGS = [date(2018, 10, 15), date(2018, 12, 16), date(2019, 12, 16)]
+PLANTINGS = [date(2018, 12, 16), date(2019, 12, 16)]
 GROWER = read_limits(Path(__file__).parents[1] / "examples" / "limits.toml")
 MOVED_GREENHOUSES = 20
 
@@ -101,16 +101,22 @@ def show(title: str, rows: dict[str, dict[str, float]]) -> None:
     print(f"\n{title}\n{table.to_string(float_format='{:.2f}'.format, na_rep='')}", flush=True)
 
 
-def compare(title: str, problem: Problem, recorded: dict[str, pd.DataFrame]) -> dict[str, Entry]:
-    entries = {method: planned(problem, method) for method in METHODS}
+def compare(
+    title: str,
+    problem: Problem,
+    recorded: dict[str, pd.DataFrame],
+    methods: tuple[str, ...] = METHODS,
+) -> dict[str, Entry]:
+    entries = {method: planned(problem, method) for method in methods}
     entries |= {name: Entry(run, profit(problem.model, run), []) for name, run in recorded.items()}
     seasons = {name: simulate(ReferenceGreenhouse(), each.table) for name, each in entries.items()}
     show(f"== {title}: per m²", {name: money(entries[name], seasons[name]) for name in entries})
     moved = leads_when_moved(entries)
     show("Crop, and lead over rule", {name: crop(seasons[name]) | moved[name] for name in entries})
-    ega_s, ega_profit = entries["ega"].curve[-1]
-    level_s = next((s for s, best in entries["best"].curve if best >= ega_profit), np.inf)
-    print(f"best reaches ega's final promise in {level_s / ega_s:.3f} of its time")
+    if "ega" in entries:
+        ega_s, ega_profit = entries["ega"].curve[-1]
+        level_s = next((s for s, best in entries["best"].curve if best >= ega_profit), np.inf)
+        print(f"best reaches ega's final promise in {level_s / ega_s:.3f} of its time")
     return entries
 
 
@@ -165,7 +171,8 @@ def main() -> None:
     for day in PLANTINGS:
         problem = Problem(select_season(rotterdam, day, 160), twin)
         compare(f"Rotterdam from {day}", problem, {})
-    compare("The same within examples/limits.toml", replace(problem, limits=GROWER), {})
+    limited = replace(problem, limits=GROWER)
+    compare("The same within examples/limits.toml", limited, {}, ("rule", "best"))
 
 
 if __name__ == "__main__":

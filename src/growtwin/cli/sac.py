@@ -1,6 +1,5 @@
 """`growtwin sac`: retraining the actor of the `sac` planner."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from growtwin.cli.common import JsonOption, SeedOption, print_result, progress_bar
 from growtwin.cli.price_options import PricesOption
-from growtwin.errors import InputError
+from growtwin.cli.training_extra import require_training_extra
 
 app = typer.Typer(help="The actor of the sac planner.", no_args_is_help=True)
 
@@ -16,16 +15,15 @@ app = typer.Typer(help="The actor of the sac planner.", no_args_is_help=True)
 @app.command()
 def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The actor's folder.")],
-    steps: Annotated[int, typer.Option(min=100, help="Gradient steps.")] = 12_000,
-    seasons: Annotated[int, typer.Option(min=1, max=500, help="Weathers to train on.")] = 24,
+    steps: Annotated[int, typer.Option(min=100, help="Gradient steps.")] = 9_600,
+    seasons: Annotated[int, typer.Option(min=1, max=500, help="Weathers to train on.")] = 18,
     model: Annotated[Path | None, typer.Option(help="A twin other than the bundled one.")] = None,
     prices: PricesOption = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Train an actor on the twin, in weather drawn from the public data (GROWTWIN_DATA)."""
-    if not all(map(find_spec, ("torch", "onnx", "stable_baselines3"))):
-        raise InputError("training needs torch and more: pip install 'growtwin[train]'")
+    require_training_extra("torch", "onnx", "stable_baselines3")
     from growtwin.datasets import data_folder
     from growtwin.greenhouse.twin.model import TwinModel
     from growtwin.planning.sac import training

@@ -1,6 +1,7 @@
 """A problem as arrays, which scores many candidate seasons in one run of the model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,10 @@ MAX_DAYS = 400
 # How far above the heating setpoint planners may put the vents'.
 VENT_OFFSETS_C = (1.0, 8.0)
 
+# In a hopeless season a dead crop loses least, but giving up is for the grower to decide. So a plan
+# must keep this share of what the rule would still harvest, or pay far more than fruit is worth.
+_KEPT_SHARE_OF_HARVEST = 0.6
+_LOST_CROP_EUR_KG = 100.0
 _WIDEST_VENT_OFFSET_C = 15.0
 _ACTIONS = slice(DRIVERS.index(ACTIONS[0]), DRIVERS.index(ACTIONS[-1]) + 1)
 _AIR_TEMP, _AIR_RH, _AIR_CO2 = map(OUTPUTS.index, ("air_temp_c", "air_rh_pct", "air_co2_ppm"))
@@ -39,7 +44,7 @@ class Candidate:
     actions: Floats
     outputs: Floats
     profit_eur_m2: float
-    # Profit, less the charges for air outside its bands and of `gentleness`.
+    # Profit, less the charges for air outside its bands, a lost crop, and `gentleness`.
     # This is what planners maximise.
     score: float
 
@@ -111,6 +116,9 @@ class Objective:
             - prices.labour_eur_stem_day * problem.stems_per_m2 * self.hours / 24
         )
         scores = profits - self._charges(actions, outputs).sum(axis=0) - wear_eur_m2(actions)
+        scores -= _LOST_CROP_EUR_KG * np.maximum(
+            self._least_fruit_kg_m2 - outputs[-1, :, _FRUIT], 0
+        )
         if not np.isfinite(scores).all():
             raise InputError(f"{problem.model.name} gives no numbers for this state and weather")
         best = int(scores.argmax())
@@ -139,6 +147,12 @@ class Objective:
         )
         outside = np.count_nonzero(np.maximum(*self._breaches(candidate.outputs)) > _UNMEASURABLE)
         return Plan(table, predicted, seasons_evaluated, int(outside))
+
+    @cached_property
+    def _least_fruit_kg_m2(self) -> float:
+        _, outputs = self.model.run(self.state, self.drivers(self.guard(self.rule[:, None])))
+        first, last = outputs[[0, -1], 0, _FRUIT]
+        return float(first + _KEPT_SHARE_OF_HARVEST * (last - first))
 
     def _earnings(self, actions: Floats, outputs: Floats, hours: _Hours) -> Floats:
         prices = self.problem.prices

@@ -103,7 +103,7 @@ def test_bad_input_names_its_cause_and_writes_nothing(week, tmp_path):
 def test_planning_needs_no_torch_and_training_says_how_to_get_it(week, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert run("plan", week, "--method", "sac", "-o", tmp_path / "plan.csv").exit_code == 0
-    with pytest.raises(InputError, match=r"growtwin\[train\]"):
+    with pytest.raises(InputError, match=r"needs torch: .*\[train\]"):
         run("sac", "train", "-o", tmp_path / "actor")
 
 

@@ -129,6 +129,17 @@ def test_the_air_stays_in_its_bands(limits, low_c, high_c):
     assert made.hours_outside_bands == 0
 
 
+@pytest.mark.parametrize("method", SEARCHERS)
+def test_a_crop_that_does_not_pay_is_still_kept(method):
+    hopeless = replace(PROBLEM, prices=replace(toy.PRICES, fruit_eur_kg=0.01))
+    rule, made = (
+        plan(hopeless, "rule").predicted,
+        plan(hopeless, method, max_seasons=2000).predicted,
+    )
+    assert made.fruit_kg_m2 >= 0.58 * rule.fruit_kg_m2
+    assert made.profit_eur_m2 > rule.profit_eur_m2
+
+
 def test_a_band_out_of_reach_is_reported():
     made = plan(replace(PROBLEM, limits=Limits(air_rh_max_pct=50)), max_seasons=100)
     assert made.hours_outside_bands == len(made.table)
