@@ -6,8 +6,8 @@ from typing import Any
 
 from growtwin.errors import InputError
 from growtwin.greenhouse.columns import REQUIRED_WEATHER
-from growtwin.service.conversions import limits_of, prices_of, zone_of
-from growtwin.service.hours import HOUR_S, iso
+from growtwin.service.conversions import limits_of, prices_of, season_end_s, zone_of
+from growtwin.service.hours import HOUR_S, YEAR_2200_S, iso
 from growtwin.v1.greenhouse_pb2 import Greenhouse, Limits, Prices
 from growtwin.v1.weather_pb2 import Site, WeatherForecast, WeatherHour
 
@@ -15,6 +15,12 @@ from growtwin.v1.weather_pb2 import Site, WeatherForecast, WeatherHour
 def _check_site(site: Site) -> None:
     if len(site.normals) not in (0, 12):
         raise InputError(f"normals has {len(site.normals)} months; give twelve or none")
+
+
+def _check_greenhouse(greenhouse: Greenhouse) -> None:
+    zone_of(greenhouse)
+    if season_end_s(greenhouse) >= YEAR_2200_S:
+        raise InputError("planting_time must let the season end before the year 2200")
 
 
 def _check_hour(hour: WeatherHour) -> None:
@@ -35,7 +41,7 @@ WHOLE_MESSAGE_RULES: dict[str, Callable[[Any], object]] = {
     Site.DESCRIPTOR.full_name: _check_site,
     WeatherHour.DESCRIPTOR.full_name: _check_hour,
     WeatherForecast.DESCRIPTOR.full_name: _check_forecast,
-    Greenhouse.DESCRIPTOR.full_name: zone_of,
+    Greenhouse.DESCRIPTOR.full_name: _check_greenhouse,
     Limits.DESCRIPTOR.full_name: lambda limits: limits_of(Greenhouse(limits=limits)),
     Prices.DESCRIPTOR.full_name: lambda prices: prices_of(Greenhouse(prices=prices)),
 }

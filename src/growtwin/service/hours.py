@@ -17,6 +17,7 @@ from growtwin.v1.quantities_pb2 import Patience
 
 HOUR_S = 3600
 DAY_S = 24 * HOUR_S
+YEAR_2200_S = 7_258_118_400
 # No open hour lies further than this after the first. It is as long as the longest season.
 MAX_OPEN_S = 366 * DAY_S
 

@@ -11,13 +11,13 @@ from google.protobuf.message import DecodeError, Message
 
 from growtwin.errors import InputError
 from growtwin.service.coherence import WHOLE_MESSAGE_RULES
+from growtwin.service.hours import YEAR_2200_S
 from growtwin.service.topics import MAX_MESSAGE_BYTES, M
 from growtwin.v1 import options_pb2
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 # A device whose clock was reset starts before this, and the hour 0 means "never" in checkpoints.
 _EARLIEST_S = 3600
-_YEAR_2200_S = 7_258_118_400
 
 _Check = Callable[[Any], None]
 
@@ -156,7 +156,7 @@ def _number_check(low: float, high: float) -> _Check:
 
 def _time_check(whole_hour: bool) -> _Check:
     def check_time(time: Any) -> None:
-        if not (_EARLIEST_S <= time.seconds < _YEAR_2200_S and 0 <= time.nanos < 10**9):
+        if not (_EARLIEST_S <= time.seconds < YEAR_2200_S and 0 <= time.nanos < 10**9):
             raise _Fault("must lie between the years 1970 and 2200: check the sender's clock")
         if whole_hour and (time.seconds % 3600 or time.nanos):
             raise _Fault(f"is {time.ToJsonString()}; it must be a whole hour of UTC")

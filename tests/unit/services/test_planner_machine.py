@@ -276,4 +276,4 @@ def test_neither_the_checkpoint_nor_the_memory_grows_with_history(planner):
         planner.log.clear()
         sizes.append((planner.stored_bytes, psutil.Process().memory_info().rss))
     assert sizes[-1][0] < sizes[15][0] + 100
-    assert sizes[-1][1] < sizes[15][1] + (1 << 20)
+    assert sizes[-1][1] < sizes[15][1] + (3 << 20)

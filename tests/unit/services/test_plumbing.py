@@ -46,6 +46,7 @@ def registration(**settings):
         (m.prices(0, [0.1, 80]), "eur_kwh[1] is 80; it must be at most 10"),
         (m.state(0, drift={"air_temp_c": math.nan}), "quality.drift[0] is nan"),
         (m.state(0, sensor_faults={"air_temp_c": 9}), "quality.sensor_faults[0] is 9"),
+        (registration(planted=176 * 8760), "greenhouse.planting_time must let the season end"),
         (registration(mode=7), "greenhouse.mode is 7, which is no known value"),
         (registration(model="../twin"), "greenhouse.model is '../twin'"),
         (registration(time_zone="Amsterdam"), "greenhouse.time_zone is 'Amsterdam'; give an IANA"),

@@ -29,7 +29,7 @@ from growtwin_twin import site_weather
 from growtwin_twin.machine import TwinMachine
 from growtwin_twin.what_if import what_if
 from tests.unit.services import messages
-from tests.unit.services.inbox import HOUR, START_S, Partition, hour_number
+from tests.unit.services.inbox import HOUR, Partition, hour_number
 from tests.unit.services.messages import (
     applied,
     forecast,
@@ -325,13 +325,12 @@ def test_the_checkpoint_does_not_grow_with_history(twin):
     assert sizes[2] < sizes[0] + 50
 
 
-def test_a_checkpoint_that_is_changed_again_and_again_takes_no_more_memory():
-    names = dict.fromkeys(CLIMATE, 1)
-    twin = Partition("twin", now_s=START_S + 9 * HOUR).send(greenhouse(), *whole_hours([0]))
-    [late] = Partition("twin").send(*[reading(0, **names)] * 100).log
-    twin.process([late])
-    before = psutil.Process().memory_info().rss
-    for _ in range(300):
-        twin.process([late])
-        twin.emitted.clear()
-    assert psutil.Process().memory_info().rss - before < 1 << 20
+def test_memory_does_not_grow_with_history():
+    names = [f"house-{number}" for number in range(100)]
+    twin, used = Partition("twin").send(*map(greenhouse, names)), []
+    for hour in range(60):
+        twin.send(*(each for name in names for each in whole_hours([hour], name)))
+        assert len(twin.emitted.pop(TWIN_STATES)) == len(names)
+        twin.log.clear()
+        used.append(psutil.Process().memory_info().rss)
+    assert used[-1] < used[5] + (3 << 20)

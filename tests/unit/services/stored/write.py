@@ -1,0 +1,81 @@
+"""Writes samples of this release's stored formats, unless their version already has them.
+
+python -m tests.unit.services.stored.write
+"""
+
+import base64
+import json
+import shutil
+from functools import partial
+from pathlib import Path
+
+from growtwin.greenhouse.twin.manifest import BUNDLED_FOLDER, Manifest
+from growtwin.greenhouse.twin.model import TwinModel
+from growtwin.service.machine import FORMAT_VERSION, MARK_KEY, sealed
+from growtwin.service.models import Models
+from growtwin.service.topics import TWIN_STATES
+from growtwin.v1.checkpoints_pb2 import PlanJob
+from growtwin.v1.greenhouse_pb2 import METHOD_RULE
+from growtwin.v1.inbox_pb2 import InboxBatch, Tick
+from growtwin.v1.planner_pb2 import StartPlanRequest
+from growtwin_planner.plan_book import PLAN_FORMAT_VERSION
+from growtwin_planner.search import search
+from growtwin_twin.machine import TwinMachine
+from tests.unit.services import messages as m
+from tests.unit.services.inbox import HOUR, START_S, Partition
+
+FOLDER = Path(__file__).parent
+MODEL = f"model-v{Manifest.read().format_version}"
+NOW_S = START_S + 26 * HOUR
+SETTINGS = {"season_days": 3, "prices": {"tariff_id": "market"}}
+
+
+def save(service, partition, *unread):
+    """The checkpoint, and an inbox in which these messages and a minute of ticks still wait."""
+    records = partition.records | {MARK_KEY: partition.mark.SerializeToString()}
+    inbox = [
+        InboxBatch(envelopes=map(sealed, [*unread, Tick()]), received_ms=1000 * (NOW_S + HOUR)),
+        InboxBatch(envelopes=[sealed(Tick())], received_ms=1000 * (NOW_S + HOUR + 60)),
+    ]
+    content = {
+        "records": {key: base64.b64encode(records[key]).decode() for key in sorted(records)},
+        "inbox": [base64.b64encode(batch.SerializeToString()).decode() for batch in inbox],
+    }
+    write_new(f"{service}-v{FORMAT_VERSION}.json", (json.dumps(content, indent=1) + "\n").encode())
+
+
+def write_new(name, content):
+    if not (FOLDER / name).exists():
+        (FOLDER / name).write_bytes(content)
+
+
+def main():
+    if not (FOLDER / MODEL).exists():
+        shutil.copytree(BUNDLED_FOLDER, FOLDER / MODEL)
+
+    weather = Partition("weather", NOW_S).send(m.site(), *map(m.sample, range(26)))
+    weather.send(m.sample(26, 1800, outside_temp_c=9))
+    save("weather", weather, m.sample(26, 1800), m.sample(26.5, 1800))
+
+    twin = Partition("twin", NOW_S, partial(TwinMachine, models=Models(FOLDER)))
+    twin.send(m.greenhouse(model=MODEL, **SETTINGS), m.greenhouse("south"), m.prices(26, [0.5]))
+    for name in ("north", "south"):
+        twin.send(*m.whole_hours(range(26), name), m.reading(26, 1800, name, air_temp_c=21))
+    twin.send(m.applied(26, 0, lamps=1))
+    unread = [m.reading(26.5, 1800, name, air_temp_c=19) for name in ("north", "south")]
+    save("twin", twin, m.weather_hour(26), m.applied(26, name="south"), *unread)
+
+    planner = Partition("planner", NOW_S).send(m.site(), m.forecast(26, 6), m.prices(26, [0.5]))
+    planner.send(twin.on(TWIN_STATES, "south")[-1], m.greenhouse("south", **SETTINGS))
+    planner.send(m.result("auto-1", name="south"), m.override(99, "south", irrigation=0.5))
+    request = StartPlanRequest(greenhouse_id="south", plan_id="mine")
+    request.search.method = METHOD_RULE
+    save("planner", planner.send(request))
+
+    job = PlanJob.FromString(planner.records["job/south/mine"])
+    plan = search(job, TwinModel.load(), lambda _: None, lambda: False)
+    write_new(f"plan-v{PLAN_FORMAT_VERSION}.binpb", plan.SerializeToString())
+
+
+if __name__ == "__main__":
+    main()
