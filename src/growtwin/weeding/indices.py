@@ -51,8 +51,8 @@ def predict(
 def rows_revealed(known: NDArray, leased: NDArray, sight: int) -> NDArray:
     """How many rows a job on each row would show that are not known or about to be."""
     hidden = ~known
-    for row in np.flatnonzero(leased):
-        hidden[max(0, row - sight) : row + sight + 1] = False
+    for held in np.flatnonzero(leased):
+        hidden[max(0, held - sight) : held + sight + 1] = False
     revealed = np.zeros(len(known))
     for row in range(len(known)):
         for other in range(max(0, row - sight), min(len(known), row + sight + 1)):
