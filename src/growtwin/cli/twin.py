@@ -1,7 +1,6 @@
 """`growtwin twin`: train a twin, fit one to a greenhouse's logs, or describe one."""
 
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 from growtwin.cli.common import JsonOption, SeedOption, print_result, progress_bar, stderr
 from growtwin.cli.file_options import DateOrderOption, TimezoneOption
+from growtwin.cli.training_extra import require_training_extra
 from growtwin.errors import InputError
 
 app = typer.Typer(help="Train, fit and inspect the neural twin.", no_args_is_help=True)
@@ -25,7 +25,7 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train a twin from nothing, as the bundled one was. Needs the public data (GROWTWIN_DATA)."""
-    _require_training_extra()
+    require_training_extra("torch", "onnx")
     from growtwin.datasets import data_folder
     from growtwin.greenhouse.twin.retraining import retrain
     from growtwin.planning.feedback import planned_seasons
@@ -56,7 +56,7 @@ def fit(
     as_json: JsonOption = False,
 ) -> None:
     """Adapt the twin to a greenhouse's logs, and report its error a day ahead on the last days."""
-    _require_training_extra()
+    require_training_extra("torch", "onnx")
     from growtwin.greenhouse.table import read_table
     from growtwin.greenhouse.twin.fitting import MAX_LOGS, fit_twin
 
@@ -95,11 +95,6 @@ def info(
         "scores": manifest.scores,
     }
     _print(result, as_json)
-
-
-def _require_training_extra() -> None:
-    if missing := [name for name in ("torch", "onnx") if not find_spec(name)]:
-        raise InputError(f"this needs {' and '.join(missing)}: pip install 'growtwin[train]'")
 
 
 def _print(result: dict, as_json: bool) -> None:

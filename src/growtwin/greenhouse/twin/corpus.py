@@ -11,7 +11,7 @@ from growtwin.greenhouse.columns import OUTPUTS, WEATHER
 from growtwin.greenhouse.engine import Floats
 from growtwin.greenhouse.reference.model import ReferenceGreenhouse
 from growtwin.greenhouse.strategies import with_strategy
-from growtwin.greenhouse.twin.training import Runs
+from growtwin.greenhouse.twin.runs import Runs
 
 SEASON_H = 184 * 24
 YEAR_H = 366 * 24

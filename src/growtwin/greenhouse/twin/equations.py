@@ -122,7 +122,7 @@ def climate(ops: Backend, drivers: Sequence[Signal]) -> Climate:
         shared.append(cold * ops.clip(ops.constant(f"{screen}_below_w_m2") - sun, 0.0, None))
 
     # This network sees differences between setpoints but never their level. The level acts only
-    # through the balance below, which rises with it: higher setpoints cannot save heat.
+    # through the balance below, which rises with it: a higher level cannot save heat.
     loss, free_rise_c, reach_c, power, par_umol_j, airing = ops.net(
         "climate.energy", *shared, outside_hours_c
     )

@@ -20,6 +20,7 @@ from growtwin.greenhouse.twin.manifest import (
     Manifest,
     Variable,
 )
+from growtwin.greenhouse.twin.model import TwinModel
 from growtwin.greenhouse.twin.network import TwinNetwork
 
 _UNITS_BY_SUFFIX = {
@@ -82,6 +83,15 @@ def save_model(
             Path(staging, name).write_bytes(content)
         for name in contents:
             Path(staging, name).replace(folder / name)
+
+
+def as_model(
+    network: TwinNetwork, ranges: Mapping[str, tuple[float, float]] | None = None
+) -> TwinModel:
+    """The network as it is now, on ONNX Runtime, without a lasting folder."""
+    with tempfile.TemporaryDirectory() as scratch:
+        save_model(network, Path(scratch), ranges=ranges or {}, data=(), seed=0, scores={})
+        return TwinModel.load(scratch)
 
 
 def _variable(name: str, ranges: Mapping[str, tuple[float, float]]) -> Variable:

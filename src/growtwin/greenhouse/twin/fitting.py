@@ -2,7 +2,6 @@
 
 import copy
 import math
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +14,11 @@ from growtwin.errors import InputError
 from growtwin.greenhouse.columns import CLIMATE, CROP, DRIVERS, OUTPUTS, RESOURCES
 from growtwin.greenhouse.table import estimate_drivers
 from growtwin.greenhouse.twin import day_ahead, layout, training
-from growtwin.greenhouse.twin.export import check_destination, save_model
+from growtwin.greenhouse.twin.export import as_model, check_destination, save_model
 from growtwin.greenhouse.twin.model import TwinModel
 from growtwin.greenhouse.twin.network import TwinNetwork
-from growtwin.greenhouse.twin.training import Effort, Runs, Stage
+from growtwin.greenhouse.twin.runs import Runs
+from growtwin.greenhouse.twin.training import Effort, Stage
 
 MAX_LOGS = 200
 MAX_LOG_DAYS = 730
@@ -73,7 +73,7 @@ def fit_twin(
     unlogged = [name for name in OUTPUTS if all(log[name].isna().all() for log in (*older, latest))]
     modules = [module for module, names in _INFORMED_BY.items() if {*names} - {*unlogged}]
 
-    with training.repeatable(seed), tempfile.TemporaryDirectory() as scratch:
+    with training.repeatable(seed):
         if any(map(_is_established, (*older, latest))):
             _establish(network, unfitted, latest)
         teacher = copy.deepcopy(network)
@@ -86,8 +86,7 @@ def fit_twin(
         tick = training.ticker([*first, *last], on_progress)
 
         training.run_stages(network, first, tick)
-        save_model(network, Path(scratch), ranges={}, data=(), seed=seed, scores={})
-        models = {"fitted": TwinModel.load(scratch), "unfitted": unfitted}
+        models = {"fitted": as_model(network), "unfitted": unfitted}
         rmse = day_ahead.errors(latest, split, models)
         training.run_stages(network, last, tick)
 

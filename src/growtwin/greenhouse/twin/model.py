@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -23,11 +24,12 @@ from growtwin.greenhouse.twin.manifest import (
 # Greenhouse-hours in one pass of the loop: few enough to stay in the processor's cache.
 _BLOCK_CELLS = 3072
 _STEP_ROWS = 1008
+_LOOP_ROWS = 256
 # Kernels treat a ragged end with other instructions, which round differently.
 _STEP_ALIGNMENT = 16
 # Temperature, humidity and CO2: their bounds, and the share of a correction left after an hour.
-_AIR_LOW, _AIR_HIGH = np.float32([-60, 0, 0]), np.float32([80, 100, 10000])
-_CORRECTION_KEPT = np.float32([0.7, 0.6, 0.4])
+_AIR_LOW, _AIR_HIGH = np.array([[-60, 0, 0], [80, 100, 10000]], np.float32)
+_CORRECTION_KEPT = np.array([0.7, 0.6, 0.4], np.float32)
 # The state ends with the last hour's air as the graph gave it, and the correction to that.
 _GRAPH, _AIR, _CORRECTION = slice(0, -6), slice(-6, -3), slice(-3, None)
 _AGE = 0
@@ -44,7 +46,8 @@ class TwinModel:
         self._files = {name: manifest.open(name).getvalue() for name in FILES}
         self.digest = hashlib.sha256(b"".join(self._files.values())).hexdigest()[:12]
         self._open_graphs(detailed=True)
-        self._initial = np.float32([*manifest.initial_state.values(), *_AIR_AT_PLANTING, 0, 0, 0])
+        initial = [*manifest.initial_state.values(), *_AIR_AT_PLANTING, 0, 0, 0]
+        self._initial = np.array(initial, np.float32)
         ranges = [driver.trained_range or (-np.inf, np.inf) for driver in manifest.drivers]
         self._low, self._high = np.array(ranges, np.float32).T
 
@@ -111,11 +114,11 @@ class TwinModel:
             return self._hours(memories, drivers)
         left_today_h = -np.rint(memories[:, _AGE]).astype(int) % 24
         if left_today_h.min() < left_today_h.max():
-            ends, outputs = np.empty_like(memories), np.empty((hours, count, len(OUTPUTS)), "f")
-            for left_h in np.unique(left_today_h):
-                rows = left_today_h == left_h
-                ends[rows], outputs[:, rows] = self._advance(memories[rows], drivers[:, rows])
-            return ends, outputs
+            in_step = [left_today_h == left_h for left_h in np.unique(left_today_h)]
+            return self._in_parts(memories, drivers, in_step)
+        if count >= 2 * _LOOP_ROWS:
+            parts = [slice(row, row + _LOOP_ROWS) for row in range(0, count, _LOOP_ROWS)]
+            return self._in_parts(memories, drivers, parts)
         if left_today_h[0]:
             memories, first = self._hours(memories, drivers[: left_today_h[0]])
         else:
@@ -124,6 +127,15 @@ class TwinModel:
             return memories, first
         memories, rest = self._advance(memories, drivers[len(first) :])
         return memories, np.concatenate([first, rest])
+
+    def _in_parts(
+        self, memories: Floats, drivers: Floats, parts: Sequence[slice | NDArray[np.bool_]]
+    ) -> tuple[Floats, Floats]:
+        ends, outputs = np.empty_like(memories), np.empty((*drivers.shape[:2], len(OUTPUTS)), "f")
+        for rows in parts:
+            part = np.ascontiguousarray(drivers[:, rows])
+            ends[rows], outputs[:, rows] = self._advance(memories[rows], part)
+        return ends, outputs
 
     def _days(self, memories: Floats, drivers: Floats) -> tuple[Floats, Floats]:
         """Runs as many equal blocks of whole days as `drivers` holds."""

@@ -1,7 +1,6 @@
 """The recipe of the bundled twin, from the public data to a model folder."""
 
 import math
-import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,11 +13,12 @@ from growtwin.greenhouse import wageningen
 from growtwin.greenhouse.climates import training_years
 from growtwin.greenhouse.engine import Floats
 from growtwin.greenhouse.twin import corpus, training
-from growtwin.greenhouse.twin.export import check_destination, save_model
+from growtwin.greenhouse.twin.export import as_model, check_destination, save_model
 from growtwin.greenhouse.twin.model import TwinModel
 from growtwin.greenhouse.twin.network import TwinNetwork
+from growtwin.greenhouse.twin.runs import Runs
 from growtwin.greenhouse.twin.scores import score_runs
-from growtwin.greenhouse.twin.training import Effort, Runs, Stage
+from growtwin.greenhouse.twin.training import Effort, Stage
 
 # Makes seasons of drivers, each shaped (hours, 12), by planning on a twin in the given weathers.
 PlanMaker = Callable[[TwinModel, Sequence[pd.DataFrame], np.random.Generator], Sequence[Floats]]
@@ -61,7 +61,7 @@ def retrain(
     varied = corpus.varied_runs(years, scaled(_SEASONS), corpus.SEASON_H, rng)
     longer = corpus.varied_runs(years, scaled(_YEARS), corpus.YEAR_H, rng)
     production = partial(training.train_production, longer_runs=longer)
-    with training.repeatable(seed), tempfile.TemporaryDirectory() as scratch:
+    with training.repeatable(seed):
         network = TwinNetwork()
         runs = Runs.joined((varied, 0.8), (corpus.recorded_runs(known), 0.2))
         first = stages(
@@ -73,9 +73,8 @@ def retrain(
         )
         training.run_stages(network, first, training.ticker(first, report(0.0, 0.3)))
 
-        save_model(network, Path(scratch), ranges=runs.ranges(), data=(), seed=seed, scores={})
         weathers = corpus.planning_weathers(years, known[0], scaled(_PLANNED_WEATHERS), rng)
-        planned = corpus.replayed(make_plans(TwinModel.load(scratch).lean, weathers, rng))
+        planned = corpus.replayed(make_plans(as_model(network, runs.ranges()).lean, weathers, rng))
 
         runs = Runs.joined((varied, 0.6), (planned, 0.2), (corpus.recorded_runs(known), 0.2))
         counts = (len(varied.weights), len(planned.weights), len(known))
@@ -90,8 +89,7 @@ def retrain(
         second += stages(mostly_recorded, (training.train_detail, 25_000, 0.004))
         training.run_stages(network, second, training.ticker(second, report(0.4, 1.0)))
 
-        save_model(network, Path(scratch), ranges={}, data=(), seed=seed, scores={})
-        model = TwinModel.load(scratch)
+    model = as_model(network)
     scores = {
         "wageningen_held_out": score_runs(model, [recorded[name] for name in wageningen.HELD_OUT]),
         "wageningen_automatoes": score_runs(model, [recorded[wageningen.UNFAMILIAR]]),
