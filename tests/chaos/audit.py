@@ -115,21 +115,20 @@ async def plans(settings, accepted):
 
 def _clean_states(estate):
     """The tidy greenhouses' hours, had every message come once and in order, without Kafka."""
-    machine, now_s = MACHINES["twin"](Store()), 2e9
+    station, machine, now_s = WeatherMachine(Store()), MACHINES["twin"](Store()), 2e9
+    for site in estate.sites:
+        station.apply(site, now_s, Outbox())
     for greenhouse in estate.greenhouses:
         machine.apply(greenhouse, now_s, Outbox())
     for number in range(estate.days):
-        out = Outbox()
+        hours, out = Outbox(), Outbox()
         for topic, message in estate.day(number):
             if topic is topics.WEATHER_SAMPLES:
-                hour = {
-                    "site_id": message.site_id,
-                    "time": message.time,
-                    "weather": message.weather,
-                }
-                machine.apply(WeatherHour(**hour), now_s, out)
+                station.apply(message, now_s, hours)
             elif message.greenhouse_id.startswith("tidy"):
                 machine.apply(message, now_s, out)
+        for hour in hours.outputs:
+            machine.apply(WeatherHour.FromString(hour.value), now_s, out)
         machine.finish(out)
         for output in out.outputs:
             yield (
