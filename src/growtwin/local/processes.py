@@ -127,6 +127,8 @@ def stop_on_signals() -> Iterator[None]:
         number: signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
         for number in (signal.SIGTERM, signal.SIGHUP)
     }
+    # A script's background job starts with SIGINT ignored, and would then ignore these too.
+    before[signal.SIGINT] = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield
     finally:

@@ -1,3 +1,4 @@
+import signal
 import socket
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
@@ -11,7 +12,7 @@ from growtwin.demo import live_greenhouse
 from growtwin.demo.live import PLACES
 from growtwin.errors import InputError
 from growtwin.greenhouse.columns import ACTIONS
-from growtwin.local.processes import free_port
+from growtwin.local.processes import free_port, stop_on_signals
 from growtwin.local.up import refuse_taken
 from growtwin.service import topics
 from growtwin.service.settings import checked_settings
@@ -91,3 +92,13 @@ def test_up_refuses_a_port_that_is_taken():
     refuse_taken([port])
     with socket.create_server(("127.0.0.1", port)), pytest.raises(InputError, match=str(port)):
         refuse_taken([port])
+
+
+def test_sigterm_stops_a_command_that_a_script_started_in_the_background():
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        with pytest.raises(KeyboardInterrupt), stop_on_signals():
+            signal.raise_signal(signal.SIGTERM)
+        assert signal.getsignal(signal.SIGINT) == signal.SIG_IGN
+    finally:
+        signal.signal(signal.SIGINT, before)
