@@ -130,7 +130,7 @@ services:
   devices:
     <<: *service
     profiles: [devices]
-    command: [devices, --history-days, "${DEVICES_HISTORY_DAYS:-70}"]
+    command: [devices, --history-days, "${DEVICES_HISTORY_DAYS:-100}"]
     environment:
       GROWTWIN_KAFKA: kafka:29092
       GROWTWIN_CLIENT_WEATHER: weather:50051

@@ -42,7 +42,7 @@ def up(
 def devices(
     history_days: Annotated[
         int, typer.Option(min=0, max=159, help="How long ago the first crop was planted.")
-    ] = 70,
+    ] = 100,
     seed: SeedOption = 0,
 ) -> None:
     """Run two simulated greenhouses and a field of robots against a running stack, until Ctrl-C.

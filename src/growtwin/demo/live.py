@@ -65,7 +65,9 @@ async def run_devices(
 def _cause(error: BaseException) -> str:
     if isinstance(error, BaseExceptionGroup):
         return _cause(error.exceptions[0])
-    return str(error.details()) if isinstance(error, grpc.aio.AioRpcError) else repr(error)
+    if isinstance(error, grpc.aio.AioRpcError):
+        return f"a call ended with {error.code().name} ({error.details()})"
+    return repr(error)
 
 
 async def _weed_for_ever(service: Any, seed: int) -> None:

@@ -29,7 +29,7 @@ from growtwin.weather.typical import typical_weather
 
 _FORECAST_H = 8 * 24
 _FORECAST_INTERVAL_H = 6
-_BANDS = Limits(air_temp_min_c=12, air_temp_max_c=35, air_rh_min_pct=30, air_rh_max_pct=98)
+_BANDS = Limits(air_temp_min_c=10, air_temp_max_c=35, air_rh_min_pct=30, air_rh_max_pct=98)
 _REPLANNING = Replanning(search=Search(max_seasons=450))
 _RECALL_TIMEOUT_S = 120
 
