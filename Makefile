@@ -14,7 +14,7 @@ up: $(VENV)/.installed
 	$(BIN)/growtwin up --rules deploy/prometheus/rules.yml $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
@@ -49,5 +49,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e '.[train,dev]'
+	$(INSTALL) --no-compile -e '.[train,dev]'
 	touch $@ $(VENV)/.installed

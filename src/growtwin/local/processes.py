@@ -1,6 +1,7 @@
 """Child processes that end when their parent does."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -110,8 +111,8 @@ def free_port() -> int:
     It lies below the range from which the system draws the ports of outgoing connections, so that
     none of those can take it while its server starts or restarts.
     """
-    first = 10_000 + os.getpid() % 200 * 100
-    for port in range(first, 32_768):
+    # At random, since another process may be choosing ports that it has not bound yet.
+    for port in random.SystemRandom().sample(range(10_000, 32_768), 1000):
         if port not in _ports_given:
             with socket.socket() as probe, suppress(OSError):
                 probe.bind(("127.0.0.1", port))
