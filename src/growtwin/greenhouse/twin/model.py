@@ -24,7 +24,6 @@ from growtwin.greenhouse.twin.manifest import (
 # Greenhouse-hours in one pass of the loop: few enough to stay in the processor's cache.
 _BLOCK_CELLS = 3072
 _STEP_ROWS = 1008
-_LOOP_ROWS = 256
 # Kernels treat a ragged end with other instructions, which round differently.
 _STEP_ALIGNMENT = 16
 # Temperature, humidity and CO2: their bounds, and the share of a correction left after an hour.
@@ -109,16 +108,13 @@ class TwinModel:
 
     def _advance(self, memories: Floats, drivers: Floats) -> tuple[Floats, Floats]:
         """Whole days of the crop go through the loop, and the hours around them step by step."""
-        hours, count = drivers.shape[:2]
+        hours = len(drivers)
         if hours < 24:
             return self._hours(memories, drivers)
         left_today_h = -np.rint(memories[:, _AGE]).astype(int) % 24
         if left_today_h.min() < left_today_h.max():
             in_step = [left_today_h == left_h for left_h in np.unique(left_today_h)]
             return self._in_parts(memories, drivers, in_step)
-        if count >= 2 * _LOOP_ROWS:
-            parts = [slice(row, row + _LOOP_ROWS) for row in range(0, count, _LOOP_ROWS)]
-            return self._in_parts(memories, drivers, parts)
         if left_today_h[0]:
             memories, first = self._hours(memories, drivers[: left_today_h[0]])
         else:
@@ -129,7 +125,7 @@ class TwinModel:
         return memories, np.concatenate([first, rest])
 
     def _in_parts(
-        self, memories: Floats, drivers: Floats, parts: Sequence[slice | NDArray[np.bool_]]
+        self, memories: Floats, drivers: Floats, parts: Sequence[NDArray[np.bool_]]
     ) -> tuple[Floats, Floats]:
         ends, outputs = np.empty_like(memories), np.empty((*drivers.shape[:2], len(OUTPUTS)), "f")
         for rows in parts:
