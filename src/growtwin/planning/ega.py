@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from growtwin.greenhouse.engine import Floats
-from growtwin.planning.limits import CO2, IRRIGATION, LAMPS, TEMP, VENT, Limits
+from growtwin.planning.limits import CO2, IRRIGATION, LAMPS, TEMP, VENT
+from growtwin.planning.problem import Problem
 from growtwin.planning.rule import TUNED
 from growtwin.planning.search import Search
 
@@ -56,17 +57,19 @@ class _Coding:
         return self._values()[genes]
 
 
-def _codings(limits: Limits) -> dict[int, _Coding]:
+def _codings(problem: Problem) -> dict[int, _Coding]:
+    limits = problem.limits
     return {
         TEMP: _Coding(limits.temp_setpoint_min_c, limits.temp_setpoint_max_c, 1.0),
         CO2: _Coding(limits.co2_setpoint_min_ppm, limits.co2_setpoint_max_ppm, 50.0),
         LAMPS: _Coding(0.0, 1.0, 1.0),
-        IRRIGATION: _Coding(0.0, 1.0, 1.0),
+        # Free water gives no reason to risk a dry slab, where the twin is least reliable.
+        IRRIGATION: _Coding(0.0 if problem.prices.water_eur_m3 else 1.0, 1.0, 1.0),
     }
 
 
 def run(search: Search, random: np.random.Generator) -> None:
-    codings = _codings(search.objective.problem.limits)
+    codings = _codings(search.objective.problem)
     start = search.objective.start()
     # The steps of the coding may miss the start, and the plan must not be worse than that.
     search.evaluate(start[:, None])

@@ -13,7 +13,7 @@ from growtwin.greenhouse.engine import Engine, Floats
 from growtwin.greenhouse.table import complete_drivers
 from growtwin.greenhouse.twin.model import TwinModel
 from growtwin.planning.gentleness import unreached_eur_m2, wear_eur_m2
-from growtwin.planning.limits import IRRIGATION, TEMP, VENT, SeasonGuard
+from growtwin.planning.limits import IRRIGATION, LAMPS, TEMP, VENT, SeasonGuard
 from growtwin.planning.problem import Plan, Problem
 from growtwin.planning.rule import rule_actions
 
@@ -74,6 +74,7 @@ class Objective:
         # Summing by parts turns price × harvest into weight × cumulative fruit, so that an hour's
         # value depends on that hour's outputs alone.
         self._fruit_weight = -np.diff(self.fruit_eur_kg, append=0.0)
+        self._sunlit = self.table["radiation_w_m2"].to_numpy() > 0
         self._drivers = self.table.to_numpy(planted.dtype)
         self._fruit_picked = 0.0 if problem.state is None else problem.fruit_picked_kg_m2
 
@@ -105,6 +106,8 @@ class Objective:
         # Where a limit moves the heating the vents move along, or the two would fight.
         offset_c = (wanted[..., VENT] - wanted[..., TEMP]).clip(0.0, _WIDEST_VENT_OFFSET_C)
         actions[..., VENT] = actions[..., TEMP] + offset_c
+        # The twin thinks that a thirsty crop saves heat, so water is saved only in the dark.
+        actions[(actions[..., LAMPS] > 0) | self._sunlit[:, None], IRRIGATION] = 1.0
         state = np.repeat(self.state, actions.shape[1], axis=0)
         _, outputs = self.model.run(state, self.drivers(actions))
         dosed = problem.co2_used_kg_m2 + outputs[..., _CO2].sum(axis=0, dtype=float)

@@ -33,7 +33,7 @@ def test_lamp_runs_are_the_best_of_all_allowed(seed, shortest):
 
 def test_costates_foretell_what_a_changed_hour_earns():
     objective = Objective(Problem(toy.toy_weather(), toy.ToyGreenhouse(), toy.PRICES))
-    rule, changed = objective.rule, objective.rule + np.array([1, 100, 0, -0.5, 1])
+    rule, changed = objective.rule, objective.rule + np.array([1, 100, 0, 0, 1])
     states = costates.path_states(objective, rule)
     worth = costates.costates(objective, states, rule, co2_eur_kg=0.1)
     foretold = costates.gains(objective, states, worth, np.stack([rule, changed], axis=1), 0.1)

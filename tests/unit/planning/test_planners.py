@@ -140,6 +140,18 @@ def test_a_crop_that_does_not_pay_is_still_kept(method):
     assert made.profit_eur_m2 > rule.profit_eur_m2
 
 
+@pytest.mark.parametrize("method", SEARCHERS)
+def test_only_dear_water_is_saved_and_only_in_the_dark(method):
+    free, dear = (
+        plan(replace(PROBLEM, prices=prices), method, max_seasons=1000).table
+        for prices in (toy.PRICES, replace(toy.PRICES, water_eur_m3=100))
+    )
+    light = (dear["lamps"] > 0) | (dear["radiation_w_m2"] > 0)
+    assert free["irrigation"].all()
+    assert dear["irrigation"][light].all()
+    assert dear["irrigation"][~light].mean() < 0.5
+
+
 def test_a_band_out_of_reach_is_reported():
     made = plan(replace(PROBLEM, limits=Limits(air_rh_max_pct=50)), max_seasons=100)
     assert made.hours_outside_bands == len(made.table)
