@@ -1,7 +1,5 @@
 """Wires the weeding service together."""
 
-import gc
-
 from growtwin.service.inbox import Route
 from growtwin.service.replica import Replica
 from growtwin.service.runtime import Service
@@ -22,7 +20,6 @@ ROUTES = (Route(ROBOT_REPORTS),)
 
 def assemble(service: Service) -> None:
     _compile_planners()
-    gc.freeze()  # Each full collection would walk all of numba's objects while robots wait.
     replica = Replica(service, WeedingMachine, ROUTES)
     streams = Streams(replica, service.follow(Feed(ROBOT_COMMANDS, service.settings)))
     servicer = WeedingServicer(replica, streams)

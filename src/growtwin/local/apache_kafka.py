@@ -13,6 +13,8 @@ from growtwin.local.processes import Process, free_port
 
 _POM = Path(__file__).with_name("kafka-pom.xml")
 _CLUSTER_ID = "Z3Jvd3R3aW4tbG9jYWwtMQ"
+# The optimising compiler would keep a core busy for minutes, and this broker shares its machine.
+_JAVA_OPTIONS = ("-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 _STARTED = "Kafka Server started"
 
 
@@ -51,7 +53,7 @@ class ApacheKafka(Process):
         self.properties = single_node_properties(port, free_port())
         self.properties |= {"log.dirs": str(folder.resolve() / "data"), **(properties or {})}
         self._config = folder / "server.properties"
-        self._java = ["java", "-Xmx1g", "-XX:+UseSerialGC", "-cp", f"{_jars()}/*"]
+        self._java = ["java", *_JAVA_OPTIONS, "-cp", f"{_jars()}/*"]
         super().__init__([*self._java, "kafka.Kafka", str(self._config)], folder / "kafka.log")
 
     def start(self) -> None:

@@ -1,8 +1,10 @@
 """The life of a service process: listen, wait for Kafka, work, and stop cleanly on a signal."""
 
 import asyncio
+import gc
 import logging
 import signal
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
@@ -141,10 +143,20 @@ class Service:
         await web.TCPSite(runner, self.settings.host, port).start()
 
 
+def _tune_interpreter() -> None:
+    # A full collection walks every object of every import while messages wait, and a batch makes
+    # many objects but next to no cycles.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    # After each socket call the event loop waits this long for the machines' thread to yield.
+    sys.setswitchinterval(0.0005)
+
+
 def run_service(name: str, assemble: Callable[[Service], None], settings: Settings) -> None:
     async def serve() -> None:
         service = Service(name, settings)
         assemble(service)
+        _tune_interpreter()
         running = asyncio.create_task(service.run())
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, running.cancel)
