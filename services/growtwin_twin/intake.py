@@ -1,6 +1,7 @@
 """One greenhouse's readings and applied setpoints, gathered into closed hours."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from growtwin.errors import InputError
@@ -20,7 +21,7 @@ from growtwin.service.refusals import LateError
 from growtwin.service.store import Store, renewed
 from growtwin.v1.checkpoints_pb2 import HourInputs, TwinCheckpoint
 from growtwin.v1.greenhouse_pb2 import AppliedSetpoint, Greenhouse, SensorReading
-from growtwin.v1.quantities_pb2 import Actions
+from growtwin.v1.quantities_pb2 import Actions, Weather
 from growtwin_twin.site_weather import SiteWeather
 
 # A greenhouse's hours are stepped one after another, and meanwhile the others wait.
@@ -146,7 +147,9 @@ class Intake:
         self.clock.next_s += HOUR_S
         start = datetime.fromtimestamp(hour_s, self._zone)
         observed = self._weather.observed(site_id, hour_s)
-        weather = weather_drivers(observed or self._weather.stand_in(site_id, hour_s))
+        weather = _drivers_of(
+            (observed or self._weather.stand_in(site_id, hour_s)).SerializeToString()
+        )
         inputs = self.open_hours.pop(hour_s)
         means = hours.means_of(inputs)
         measured = {name: means[name] for name in (*CLIMATE, *RESOURCES) if name in means}
@@ -185,6 +188,12 @@ class Intake:
     def _hold(self, actions: dict[str, float], time_s: int) -> None:
         self.checkpoint.held.MergeFrom(Actions(**actions))
         self.checkpoint.changed_s.update(dict.fromkeys(actions, time_s))
+
+
+@lru_cache(maxsize=4096)
+def _drivers_of(weather: bytes) -> list[float]:
+    """A site's greenhouses share each hour, and estimating the sky's temperature is slow."""
+    return weather_drivers(Weather.FromString(weather))
 
 
 def _completed(known: dict[str, float], start: datetime, radiation_w_m2: float) -> list[float]:

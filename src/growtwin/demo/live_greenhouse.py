@@ -135,7 +135,7 @@ async def _plant(place: Place, planting_s: int, weather: Any, twin: Any) -> Gree
 
 async def _states_so_far(status: GreenhouseStatus, settings: Settings) -> list[TwinState]:
     name, planting_s = status.greenhouse.greenhouse_id, status.greenhouse.planting_time.seconds
-    states = []
+    states: list[TwinState] = []
     async with kafka.consumer(settings) as consumer, asyncio.timeout(_RECALL_TIMEOUT_S):
         await _rewind(consumer, topics.TWIN_STATES, settings)
         async for record in consumer:

@@ -135,5 +135,6 @@ def learn(bias: Bias, expected: Expectation, error: NDArray, seen: NDArray) -> B
 
 
 def _dot(left: NDArray, right: NDArray) -> NDArray:
-    # A running sum adds in one order whatever the batch; `sum` need not.
-    return (left * right).cumsum(axis=-1)[..., -1]
+    # On contiguous rows einsum adds in one order whatever the batch; `matmul` need not.
+    rows = np.ascontiguousarray(left), np.ascontiguousarray(right)
+    return np.einsum("...i,...i->...", *rows)

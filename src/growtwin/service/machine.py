@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple, Protocol
 
 from google.protobuf import descriptor_pool, message_factory
@@ -139,5 +140,9 @@ def sealed(message: Message, subject_id: str = "") -> Envelope:
 
 
 def _opened(envelope: Envelope) -> Message:
-    descriptor = descriptor_pool.Default().FindMessageTypeByName(envelope.type)
-    return message_factory.GetMessageClass(descriptor).FromString(envelope.payload)
+    return _message_class(envelope.type).FromString(envelope.payload)
+
+
+@cache
+def _message_class(name: str) -> type[Message]:
+    return message_factory.GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(name))

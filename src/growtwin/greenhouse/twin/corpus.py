@@ -46,7 +46,9 @@ def recorded_runs(tables: Iterable[pd.DataFrame]) -> Runs:
     """
     stepped = ["fruit_kg_m2", "plant_load_per_m2"]
     return Runs.of(
-        table.assign(**table[stepped].rolling(_TRUSS_H, center=True).mean().to_dict("series"))
+        table.assign(
+            **{name: table[name].rolling(_TRUSS_H, center=True).mean() for name in stepped}
+        )
         for table in tables
     )
 

@@ -108,8 +108,8 @@ class _Crop(nn.Module):
     def folded_weights(self) -> tuple[Tensor, Tensor, Tensor]:
         """Input weights, recurrent weights and bias, by torch's order of the gates."""
         by_input, by_hidden, *biases = self.lstm.parameters()
-        by_input, bias = self.scaler.fold(by_input, biases[0] + biases[1])
-        return by_input, by_hidden, bias
+        folded, bias = self.scaler.fold(by_input, biases[0] + biases[1])
+        return folded, by_hidden, bias
 
 
 class TwinNetwork(nn.Module):

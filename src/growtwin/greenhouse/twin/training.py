@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -225,7 +225,8 @@ def _daily_climate_states(network: TwinNetwork, runs: Runs) -> Tensor:
 
 
 def _climate_errors(air: equations.Climate, truth: Tensor, tolerances: Tensor) -> Tensor:
-    predicted = torch.stack(air[: len(_HOURLY)])
+    hourly: list[Any] = list(air[: len(_HOURLY)])
+    predicted = torch.stack(hourly)
     return _difference(predicted, truth[_HOURLY_ROWS]) / tolerances[_HOURLY_ROWS]
 
 
