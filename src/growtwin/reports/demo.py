@@ -73,7 +73,7 @@ def _overview(season: Season) -> Figure:
         heating.plot(days["air_temp_c"], **style)
         lamps.plot(24 * days["lamps"], **style)
     twin = season.twin["fruit_kg_m2"].tz_localize(None)
-    harvest.plot(twin, "--", label="the twin's estimate", color=_TWIN)
+    harvest.plot(twin, "--", label="twin", color=_TWIN)
     _finish(profit, "Profit so far, €/m²")
     _finish(harvest, "Harvest so far, kg/m²")
     _finish(heating, "Daily mean air temperature, °C")

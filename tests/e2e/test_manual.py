@@ -1,0 +1,51 @@
+"""The manual's links and commands. test_integrators.py runs those of connecting.md."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from growtwin.cli.main import app
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+@each_page
+def test_commands_and_options_exist(page):
+    text = page.read_text("utf-8")
+    blocks = "\n".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
+    lines = re.findall(r"(?:`|^    )growtwin ([^`\n]*)", text, re.MULTILINE)
+    for line in lines + re.findall(r"^growtwin (.*)", blocks, re.MULTILINE):
+        command, words = typer.main.get_command(app), re.split(r" [|#>]", line)[0].split()
+        while hasattr(command, "commands") and words and words[0].islower():
+            command = command.commands[words.pop(0)]
+        known = {name for each in command.params for name in each.opts + each.secondary_opts}
+        assert set(re.findall(r"--[a-z0-9-]+", " ".join(words))) <= {*known, "--help"}, line
+
+
+def test_the_readmes_plan_is_made_and_replayed(growtwin, data, tmp_path):
+    shutil.copy(data / "weather" / "pvgis_45N_8E.epw", tmp_path / "weather.epw")
+    lines = re.findall(r"^growtwin ((?:plan|simulate) .*)", PAGES[0].read_text(), re.MULTILINE)
+    done = [growtwin(*shlex.split(line, comments=True), "--json", cwd=tmp_path) for line in lines]
+    assert [each.returncode for each in done] == [0, 0], done
+    promised, confirmed = (json.loads(each.stdout) for each in done)
+    assert promised["predicted_profit_eur_m2"] == pytest.approx(confirmed["profit_eur_m2"], abs=3)
