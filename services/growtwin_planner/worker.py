@@ -34,14 +34,23 @@ class _Worker:
         self._report_due_s = 0.0
 
     def listen(self) -> None:
-        for line in sys.stdin.buffer:
-            if line.strip():
-                job = PlanJob.FromString(base64.b64decode(line))
-                self._cancelled.set() if job.cancelled else self._cancelled.clear()
-                self._jobs.put(job)
-            else:
-                self._cancelled.set()
-        os._exit(0)  # The service has gone, and nobody waits for the search.
+        try:
+            for line in sys.stdin.buffer:
+                self._take(line)
+        finally:
+            # The service has gone, perhaps in mid-line, and nobody waits for the search.
+            os._exit(0)
+
+    def _take(self, line: bytes) -> None:
+        if not line.strip():
+            self._cancelled.set()
+            return
+        job = PlanJob.FromString(base64.b64decode(line))
+        if job.cancelled:
+            self._cancelled.set()
+        else:
+            self._cancelled.clear()
+        self._jobs.put(job)
 
     def work(self) -> None:
         while True:
