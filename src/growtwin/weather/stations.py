@@ -18,6 +18,7 @@ from growtwin.weather.sky import sky_temp_from_net_longwave_c
 
 # The names in the logs of Wageningen's greenhouses, in the order of REQUIRED_WEATHER.
 _WAGENINGEN = dict(zip(REQUIRED_WEATHER, ("Iglob", "Tout", "Rhout", "Windsp"), strict=True))
+_WAGENINGEN_CLOCK = "Europe/Amsterdam"
 _DAVIS_DESKTOP = dict(
     zip(REQUIRED_WEATHER, ("Solar Rad.", "Temp Out", "Out Hum", "Wind Speed"), strict=True)
 )
@@ -38,6 +39,8 @@ def read_station(path: Path, timezone: str | None, date_order: DateOrder | None)
     names = {ours: name for ours, name in _WAGENINGEN.items() if name in sheet}
     names |= {name: name for name in WEATHER if name in sheet}
     sheet.require(*(name for name in REQUIRED_WEATHER if name not in names))
+    if names.items() >= _WAGENINGEN.items():
+        timezone = timezone or _WAGENINGEN_CLOCK
     starts = times(sheet, time_column(sheet), timezone, date_order)
     values = pd.DataFrame({ours: measured(sheet, name, ours) for ours, name in names.items()})
     if "Pyrgeo" in sheet and "sky_temp_c" not in values:

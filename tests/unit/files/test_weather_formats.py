@@ -183,7 +183,7 @@ def test_open_meteo_csv_without_radiation(data):
 def test_five_minute_station_log_across_the_start_of_summer_time(data):
     path = data / "challenge2019" / "Weather.csv"
     raw = list(csv.DictReader(path.read_text().splitlines()))
-    weather = read_weather(path, "Europe/Amsterdam")
+    weather = read_weather(path)
     for day, stamp in [(10, "2019-12-26T12:00+01:00"), (140, "2020-05-04T12:00+02:00")]:
         rows = raw[day * 288 + 144 :][:12]
         means = [
