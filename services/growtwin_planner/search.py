@@ -17,6 +17,10 @@ from growtwin.v1 import planner_pb2 as pb
 from growtwin.v1.checkpoints_pb2 import PlanJob
 from growtwin.v1.greenhouse_pb2 import METHOD_BEST, Method
 from growtwin.weather.typical import MonthlyNormal
+from growtwin_planner.plan_book import REPLAN_PREFIX
+
+# A re-plan starts from the last plan, and the next one goes on from there.
+REPLAN_SEASONS = 300
 
 
 def search(
@@ -40,7 +44,7 @@ def search(
         Method.Name(effort.method or METHOD_BEST).removeprefix("METHOD_").lower(),
         seed=effort.seed,
         budget_s=effort.budget_s or None,
-        max_seasons=effort.max_seasons or None,
+        max_seasons=_max_seasons(job),
         on_progress=on_progress,
         cancelled=cancelled,
     )
@@ -51,6 +55,12 @@ def search(
     for name in ACTIONS:
         getattr(plan.schedule, name).extend(found.table[name].tolist())
     return plan
+
+
+def _max_seasons(job: PlanJob) -> int | None:
+    effort = job.plan.search
+    is_replan = job.plan.plan_id.startswith(REPLAN_PREFIX) and job.HasField("warm_start")
+    return effort.max_seasons or (REPLAN_SEASONS if is_replan and not effort.budget_s else None)
 
 
 def _problem(job: PlanJob, model: TwinModel) -> Problem:

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from growtwin.greenhouse.twin.model import TwinModel
+from growtwin.planning import planners
 from growtwin.planning.rule import rule_action
 from growtwin.service.hours import given
 from growtwin.service.topics import PLANS, SETPOINTS
@@ -265,6 +266,34 @@ def test_a_job_becomes_a_schedule_for_the_rest_of_the_season():
     assert (plan.status, plan.model_digest) == (pb.PLAN_STATUS_READY, model.digest)
     assert (plan.schedule.start_time.seconds, plan.schedule.lamps) == (START_S + 5 * HOUR, [0] * 67)
     assert plan.predicted.labour_eur_m2 == pytest.approx(3.9 * 0.0085 * 67 / 24)
+
+
+@pytest.mark.parametrize(
+    ("plan_id", "warm", "effort", "max_seasons"),
+    [
+        ("auto-2", True, {}, 300),
+        ("auto-2", True, {"max_seasons": 900}, 900),
+        ("auto-2", True, {"budget_s": 20}, None),
+        ("auto-1", False, {}, None),
+        ("mine", True, {}, None),
+    ],
+)
+def test_only_a_replan_without_a_bound_is_kept_short(
+    monkeypatch, plan_id, warm, effort, max_seasons
+):
+    asked, real_plan = [], planners.plan
+
+    def plan(problem, method, **options):
+        asked.append(options["max_seasons"])
+        return real_plan(problem, "rule")
+
+    monkeypatch.setattr(planners, "plan", plan)
+    job = jobs(started(season_days=2))["auto-1"]
+    job.plan.CopyFrom(pb.Plan(plan_id=plan_id, search=effort))
+    if warm:
+        job.warm_start.CopyFrom(result("auto-1").schedule)
+    search(job, TwinModel.load(), lambda _: None, lambda: False)
+    assert asked == [max_seasons]
 
 
 def test_neither_the_checkpoint_nor_the_memory_grows_with_history(planner):
