@@ -287,15 +287,17 @@ def test_an_override_keeps_to_the_limits_and_needs_an_operator(monkeypatch):
         stranger.get_site("steered")
 
 
-def test_a_field_is_registered_from_its_file():
+def test_a_field_is_registered_steered_and_removed():
     cli("register", "examples/field.toml")
     assert re.search(r"rows +24", cli("status", "--field", "west"))
     with Client() as client:
         assert client.get_field("west").field.parameters.speed_m_s == 0.4
-        assert client.block_row("west", 0).blocked_row_count == 1
-        assert client.pause_field("west").paused
-        assert re.search(r"west +paused", cli("status"))
-        client.remove_field("west")
+    assert re.search(r"blocked_rows +1", cli("fields", "block", "west", 0))
+    assert re.search(r"blocked_rows +0", cli("fields", "unblock", "west", 0))
+    assert cli_json("fields", "pause", "west")["paused"]
+    assert re.search(r"west +paused", cli("status"))
+    assert re.search(r"work +on", cli("fields", "resume", "west"))
+    cli("fields", "remove", "west")
     assert cli_json("status")["fields"] == []
 
 

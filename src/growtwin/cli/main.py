@@ -7,6 +7,7 @@ import typer
 from growtwin.cli import (
     dead_letters,
     demo,
+    fields,
     follow,
     forecast,
     logs,
@@ -42,6 +43,7 @@ for _name, _group in {
     "sac": sac.app,
     "weed": weed.app,
     "plans": plans.app,
+    "fields": fields.app,
     "prices": publish.prices_app,
     "dead-letters": dead_letters.app,
 }.items():

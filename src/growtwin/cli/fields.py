@@ -1,0 +1,67 @@
+"""`growtwin fields`: steering the robots in a registered field."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from growtwin.cli.common import JsonOption, print_result, stderr
+
+if TYPE_CHECKING:
+    from growtwin.v1.weeding_pb2 import FieldState
+
+app = typer.Typer(help="Pause a field's robots, or close its rows.", no_args_is_help=True)
+
+_Field = Annotated[str, typer.Argument(help="A registered field.")]
+_Row = Annotated[int, typer.Argument(min=0, max=2**31, help="As `weed rows` numbers it.")]
+
+
+@app.command()
+def pause(field: _Field, as_json: JsonOption = False) -> None:
+    """Tell every robot to leave its row and wait."""
+    from growtwin.client.rpc import Client
+
+    with Client() as client:
+        _print(client.pause_field(field), as_json)
+
+
+@app.command()
+def resume(field: _Field, as_json: JsonOption = False) -> None:
+    """Let the robots of a paused field go on."""
+    from growtwin.client.rpc import Client
+
+    with Client() as client:
+        _print(client.pause_field(field, resume=True), as_json)
+
+
+@app.command()
+def block(field: _Field, row: _Row, as_json: JsonOption = False) -> None:
+    """Close a row. A robot that is in it is told to leave."""
+    from growtwin.client.rpc import Client
+
+    with Client() as client:
+        _print(client.block_row(field, row), as_json)
+
+
+@app.command()
+def unblock(field: _Field, row: _Row, as_json: JsonOption = False) -> None:
+    """Open a blocked row again."""
+    from growtwin.client.rpc import Client
+
+    with Client() as client:
+        _print(client.block_row(field, row, unblock=True), as_json)
+
+
+@app.command()
+def remove(field: _Field) -> None:
+    """Forget a field and all that is known of its weeds. No robot may hold a row in it."""
+    from growtwin.client.rpc import Client
+
+    with Client() as client:
+        client.remove_field(field)
+    stderr.print(f"removed the field {field}")
+
+
+def _print(state: "FieldState", as_json: bool) -> None:
+    from growtwin.client import streams, summaries
+
+    print_result(streams.as_json(state) if as_json else summaries.field_row(state), as_json)
