@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable
@@ -21,7 +22,7 @@ from growtwin.service import kafka
 from growtwin.service.access import Tokens, may_scrape, refuse_open_door, server_credentials
 from growtwin.service.gate import Gate
 from growtwin.service.logs import start_logging
-from growtwin.service.settings import GRPC_PORTS, HTTP_PORTS, Settings
+from growtwin.service.settings import GRPC_PORTS, HTTP_PORTS, Settings, misspellings
 from growtwin.service.topics import MAX_MESSAGE_BYTES, PUBLIC_TOPICS, Topic
 from growtwin.service.views import Tail
 
@@ -166,4 +167,6 @@ def run_service(name: str, assemble: Callable[[Service], None], settings: Settin
         log.info("stopped")
 
     start_logging(name, settings.log_level)
+    for written, meant in misspellings(os.environ):
+        log.warning("%s is no setting, and is ignored: did you mean %s?", written, meant)
     asyncio.run(serve())

@@ -1,7 +1,8 @@
 """The `GROWTWIN_*` variables. docs/settings.md describes each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -109,6 +110,16 @@ def _named_faults(prefix: str = "GROWTWIN_") -> Iterator[None]:
             for fault in error.errors()
         )
         raise InputError("; ".join(faults)) from None
+
+
+def misspellings(variables: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each of `variables` that nearly names a setting, and the one that was probably meant."""
+    for written in variables:
+        prefix, _, name = written.lower().partition("_")
+        is_ours = prefix == "growtwin" and not name.startswith(("client_", "mqtt_"))
+        if is_ours and name not in Settings.model_fields:
+            for meant in get_close_matches(name, list(Settings.model_fields), n=1, cutoff=0.8):
+                yield written, variable(meant)
 
 
 def variable(setting: str) -> str:

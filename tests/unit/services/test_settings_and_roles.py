@@ -9,7 +9,13 @@ import pytest
 
 from growtwin.errors import InputError
 from growtwin.service.access import Tokens, may_scrape, refuse_open_door
-from growtwin.service.settings import Settings, checked_settings, load_settings, variable
+from growtwin.service.settings import (
+    Settings,
+    checked_settings,
+    load_settings,
+    misspellings,
+    variable,
+)
 from growtwin.v1 import metrics_pb2, options_pb2, planner_pb2, twin_pb2, weather_pb2, weeding_pb2
 
 ROOT = Path(__file__).parents[3]
@@ -100,6 +106,12 @@ def test_only_rpcs_that_change_nothing_are_open_to_readers():
             role = "READER" if looks else "ROBOT" if method.name == "Connect" else "OPERATOR"
             stated = method.GetOptions().Extensions[options_pb2.role]
             assert options_pb2.Role.Name(stated) == f"ROLE_{role}", method.name
+
+
+def test_a_misspelt_variable_is_told_from_those_of_other_programs():
+    others = ["GROWTWIN_CLIENT_CA_FILE", "GROWTWIN_TEST_KAFKA", "GROWTWIN_DATA", "TOKENS_FILE"]
+    found = misspellings(["GROWTWIN_TOKEN_FILE", "GROWTWIN_HOST", *others])
+    assert list(found) == [("GROWTWIN_TOKEN_FILE", "GROWTWIN_TOKENS_FILE")]
 
 
 def test_the_manual_has_every_variable_and_its_default():
