@@ -1,27 +1,24 @@
 """Sites, greenhouses and fields from a TOML file, whose keys are the proto files' fields."""
 
-import tomllib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, date, datetime, time, tzinfo
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from google.protobuf import json_format
 
 from growtwin.errors import InputError
+from growtwin.files.settings import faults_at, known_keys, number, read_text, read_toml
 from growtwin.service.conversions import zone_of
 from growtwin.service.hours import hour_of, iso
-from growtwin.service.topics import MAX_MESSAGE_BYTES, M
+from growtwin.service.topics import M
 from growtwin.service.validation import check
 from growtwin.v1.greenhouse_pb2 import Greenhouse
 from growtwin.v1.weather_pb2 import Site
 from growtwin.v1.weeding_pb2 import Field
 
 _VERSION = 1
-_MAX_BYTES = MAX_MESSAGE_BYTES
 _KINDS = ("site", "greenhouse", "field")
 
 
@@ -33,8 +30,8 @@ class Registrations(NamedTuple):
 
 def read_registrations(path: Path) -> Registrations:
     """The file's `[site]`, `[greenhouse]` and `[field]` tables, each checked as a service would."""
-    with _at(str(path)):
-        document = _known(tomllib.loads(_text(path)), ("version", *_KINDS))
+    with faults_at(path):
+        document = known_keys(read_toml(path), ("version", *_KINDS))
         if document.get("version", _VERSION) != _VERSION:
             raise InputError(f"version is {document['version']!r}; this release reads {_VERSION}")
         found = Registrations(
@@ -51,8 +48,8 @@ def read_registrations(path: Path) -> Registrations:
 def _each(kind: str, given: Any, read: Any, folder: Path) -> list[Any]:
     tables = given if isinstance(given, list) else [given]
     by_name = {}
-    for number, table in enumerate(tables, 1):
-        with _at(f"{kind} {number}" if len(tables) > 1 else kind):
+    for place, table in enumerate(tables, 1):
+        with faults_at(f"{kind} {place}" if len(tables) > 1 else kind):
             message = read(table, folder)
             if (name := getattr(message, f"{kind}_id")) in by_name:
                 raise InputError(f"{name} is described twice")
@@ -61,7 +58,7 @@ def _each(kind: str, given: Any, read: Any, folder: Path) -> list[Any]:
 
 
 def _site(table: Any, folder: Path) -> Site:
-    table = _known(table, (*Site.DESCRIPTOR.fields_by_name, "normals_file"))
+    table = known_keys(table, (*Site.DESCRIPTOR.fields_by_name, "normals_file"))
     if source := _named_file(table, "normals", folder):
         # Slow to import, and most files do without.
         from growtwin.weather.read import read_weather
@@ -72,7 +69,7 @@ def _site(table: Any, folder: Path) -> Site:
 
 
 def _greenhouse(table: Any, folder: Path) -> Greenhouse:
-    table = _known(table, Greenhouse.DESCRIPTOR.fields_by_name)
+    table = known_keys(table, Greenhouse.DESCRIPTOR.fields_by_name)
     if "time_zone" not in table:
         raise InputError("time_zone is required")
     zone = zone_of(Greenhouse(time_zone=str(table["time_zone"])))
@@ -80,10 +77,10 @@ def _greenhouse(table: Any, folder: Path) -> Greenhouse:
 
 
 def _field(table: Any, folder: Path) -> Field:
-    table = _known(table, (*Field.DESCRIPTOR.fields_by_name, "geojson_file"))
+    table = known_keys(table, (*Field.DESCRIPTOR.fields_by_name, "geojson_file"))
     if source := _named_file(table, "geojson", folder):
-        with _at(str(source)):
-            table["geojson"] = _text(source)
+        with faults_at(source):
+            table["geojson"] = read_text(source)
     if ("grid" in table) == ("geojson" in table):
         raise InputError("give either grid or geojson_file")
     return _message(Field, table, zone=None)
@@ -102,7 +99,10 @@ def _named_file(table: dict[str, Any], name: str, folder: Path) -> Path | None:
 
 
 def _message(kind: type[M], table: dict[str, Any], zone: tzinfo | None) -> M:
-    message = json_format.ParseDict(_table(kind.DESCRIPTOR, table, zone), kind())
+    try:
+        message = json_format.ParseDict(_table(kind.DESCRIPTOR, table, zone), kind())
+    except json_format.ParseError as error:
+        raise InputError(str(error)) from None
     check(message)
     return message
 
@@ -110,9 +110,9 @@ def _message(kind: type[M], table: dict[str, Any], zone: tzinfo | None) -> M:
 def _table(descriptor: Any, table: Any, zone: tzinfo | None) -> dict[str, Any]:
     """A TOML table as the JSON form of its message."""
     converted = {}
-    for name, given in _known(table, descriptor.fields_by_name).items():
+    for name, given in known_keys(table, descriptor.fields_by_name).items():
         field = descriptor.fields_by_name[name]
-        with _at(name):
+        with faults_at(name):
             if not field.is_repeated:
                 converted[name] = _value(field, given, zone)
             elif isinstance(given, list):
@@ -132,11 +132,10 @@ def _value(field: Any, given: Any, zone: tzinfo | None) -> Any:
         if type(given) not in (str, date):
             raise InputError(f"is {given!r}; give text in quotes")
         return str(given)
-    if type(given) not in (int, float):
-        raise InputError(f"is {given!r}; give a number, without quotes or a unit")
-    if field.type == field.TYPE_UINT32 and not (0 <= given < 2**32 and given == int(given)):
-        raise InputError(f"is {given}; give a whole number, 0 or more")
-    return given
+    value = number(given)
+    if field.type == field.TYPE_UINT32 and not (0 <= value < 2**32 and value == int(value)):
+        raise InputError(f"is {value}; give a whole number, 0 or more")
+    return value
 
 
 def _choice(enum: Any, given: Any) -> str:
@@ -161,36 +160,3 @@ def _time(given: Any, zone: tzinfo | None) -> str:
     if not (given.tzinfo or zone):
         raise InputError(f"is {given.isoformat()}; add its offset from UTC, such as +01:00")
     return given.replace(tzinfo=given.tzinfo or zone).isoformat()
-
-
-def _known(table: Any, names: Collection[str]) -> dict[str, Any]:
-    """The table with its keys in lower case."""
-    if not isinstance(table, dict):
-        raise InputError(f"is {table!r}; give a table")
-    lower = {}
-    for written, value in table.items():
-        if (name := written.lower()) not in names:
-            meant = get_close_matches(name, list(names), n=1, cutoff=0.75)
-            hint = f"did you mean {meant[0]}?" if meant else f"choose from {', '.join(names)}"
-            raise InputError(f"unknown key {written}: {hint}")
-        if name in lower:
-            raise InputError(f"{name} is set twice")
-        lower[name] = value
-    return lower
-
-
-def _text(path: Path) -> str:
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"larger than the limit of {_MAX_BYTES >> 20} MiB")
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("is not UTF-8 text: save it as UTF-8") from None
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, OverflowError, RecursionError, json_format.ParseError) as error:
-        raise InputError(f"{place}: {error}") from None

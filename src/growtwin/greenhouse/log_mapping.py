@@ -1,7 +1,5 @@
 """The mapping that says which column of a climate computer's export is which."""
 
-import tomllib
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,11 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from growtwin.errors import InputError
 from growtwin.files.hours import NET_LONGWAVE
 from growtwin.files.samples import Stamp
+from growtwin.files.settings import faults_at, known_keys, read_toml
 from growtwin.files.times import DateOrder
 from growtwin.greenhouse.columns import DRIVERS, OUTPUTS
 
 _TARGETS = (*DRIVERS, *OUTPUTS, NET_LONGWAVE)
-_MAX_BYTES = 100_000
 
 
 class _Section(BaseModel):
@@ -23,7 +21,7 @@ class _Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _any_letter_case(cls, given: Any) -> Any:
-        return _lower_keys(given) if isinstance(given, dict) else given
+        return known_keys(given, [field.alias or name for name, field in cls.model_fields.items()])
 
 
 class Column(_Section):
@@ -49,13 +47,7 @@ class LogFile(_Section):
     @field_validator("columns", mode="before")
     @classmethod
     def _known_targets(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        columns = _lower_keys(given)
-        for name in columns:
-            if name not in _TARGETS:
-                meant = get_close_matches(name, _TARGETS, 1, cutoff=0)[0]
-                raise ValueError(f"{name} is no column of the season table: did you mean {meant}?")
+        columns = known_keys(given, _TARGETS)
         return {name: {"from": to} if isinstance(to, str) else to for name, to in columns.items()}
 
 
@@ -81,20 +73,10 @@ class LogMapping(_Section):
 
 
 def read_mapping(path: Path) -> LogMapping:
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {_MAX_BYTES // 1000} kB for a mapping")
-    try:
-        return LogMapping.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except ValidationError as error:
-        first = error.errors()[0]
+    with faults_at(path):
+        try:
+            return LogMapping.model_validate(read_toml(path))
+        except ValidationError as error:
+            first = error.errors()[0]
         place = "".join(f"{part + 1 if isinstance(part, int) else part}: " for part in first["loc"])
-        raise InputError(f"{path}: {place}{first['msg'].removeprefix('Value error, ')}") from error
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def _lower_keys(given: dict[str, Any]) -> dict[str, Any]:
-    lower = {key.lower(): value for key, value in given.items()}
-    if len(lower) < len(given):
-        raise ValueError("two keys differ only in letter case")
-    return lower
+        raise InputError(place + first["msg"].removeprefix("Value error, "))

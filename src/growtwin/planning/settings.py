@@ -1,19 +1,16 @@
 """Prices and limits from TOML files, whose keys are the fields of `Prices` and `Limits`."""
 
-import tomllib
 from dataclasses import fields, replace
 from datetime import tzinfo
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from growtwin.errors import InputError
+from growtwin.files.settings import faults_at, known_keys, number, read_toml
 from growtwin.files.times import DateOrder
 from growtwin.greenhouse.economics import Prices
 from growtwin.greenhouse.price_files import read_electricity_prices, read_fruit_prices
 from growtwin.planning.limits import Limits
 
-_MAX_BYTES = 100_000
 _FROM_SHEETS = ("fruit_by_date", "electricity_by_hour")
 
 _Settings = TypeVar("_Settings", Prices, Limits)
@@ -44,27 +41,10 @@ def read_prices(
 def _read(path: Path | None, kind: type[_Settings]) -> _Settings:
     if path is None:
         return kind()
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {_MAX_BYTES // 1000} kB for settings")
     known = [each.name for each in fields(kind) if each.name not in _FROM_SHEETS]
-    try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
-        return kind(**_checked(settings, known))
-    except (ValueError, OverflowError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def _checked(settings: dict[str, Any], known: list[str]) -> dict[str, Any]:
-    checked = {}
-    for written, value in settings.items():
-        name = written.lower()
-        if name not in known:
-            meant = get_close_matches(name, known, n=1)
-            hint = f"did you mean {meant[0]}?" if meant else f"choose from {', '.join(known)}"
-            raise InputError(f"unknown setting {written}: {hint}")
-        if name in checked:
-            raise InputError(f"{name} is set twice")
-        if type(value) not in (int, float):
-            raise InputError(f"{written} is {value!r}: give a number, without quotes or a unit")
-        checked[name] = value
-    return checked
+    with faults_at(path):
+        settings = known_keys(read_toml(path), known)
+        for name, value in settings.items():
+            with faults_at(name):
+                number(value)
+        return kind(**settings)

@@ -2,7 +2,6 @@
 
 import hashlib
 import ipaddress
-import tomllib
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Literal
@@ -11,6 +10,7 @@ import grpc
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from growtwin.errors import InputError
+from growtwin.files.settings import faults_at, read_toml
 from growtwin.service.refusals import DeniedError
 from growtwin.service.settings import Settings
 from growtwin.v1 import options_pb2
@@ -46,10 +46,10 @@ def require_own_name(robot_id: str) -> None:
 
 class Tokens:
     def __init__(self, path: Path) -> None:
+        with faults_at(path):
+            document = read_toml(path)
         try:
-            callers = _TokensFile(**tomllib.loads(path.read_text("utf-8-sig"))).token
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise InputError(f"{path}: {error}") from None
+            callers = _TokensFile(**document).token
         except ValidationError as error:
             fault = error.errors()[0]  # Not its text, which would quote a secret.
             raise InputError(

@@ -74,7 +74,7 @@ def test_settings_change_only_what_they_name(file):
         ("dark_hours = 6\nDARK_HOURS = 5", "set twice"),
         ("\nair_temp_min_c = 15,5", "line 2"),
         ("temp_setpoint_min_c = 40", "above temp_setpoint_max_c"),
-        ("#" * 200_000, "limit of 100 kB"),
+        ("#" * 2**21, "limit of 1 MiB"),
     ],
     ids=range(8),
 )
