@@ -177,21 +177,23 @@ async def baseline(stack, folder, count, hours):
 def main():
     with tempfile.TemporaryDirectory() as name, ApacheKafka(Path(name)) as broker:
 
-        def run(prefix, measure):
-            with Stack(Path(name), kafka=broker.address, topic_prefix=prefix) as stack:
+        def run(prefix, measure, partitions=4):
+            settings = {"kafka": broker.address, "topic_prefix": prefix, "partitions": partitions}
+            with Stack(Path(name), **settings) as stack:
                 return asyncio.run(measure(stack))
 
         plain = run("plain", lambda stack: baseline(stack, Path(name), 1000, 15))
         small = run("small", lambda stack: twin(stack, 1000, 15))
         large = run("large", lambda stack: twin(stack, 10_000, 15))
         long = run("long", lambda stack: twin(stack, 1000, 240, paced=True))
-    print(f"ratios to the agent: {small / plain:.1f}, {large / plain:.1f}, {long / plain:.1f}")
+        print("with one partition:")
+        single = run("single", lambda stack: twin(stack, 1000, 240, paced=True), partitions=1)
+    print("ratios to the agent:", *(f"{rate / plain:.1f}" for rate in (small, large, long, single)))
     print(f"ten times the greenhouses take {10 * small / large:.1f} times as long")
 
 
 if __name__ == "__main__":
-    logging.getLogger("aiokafka").setLevel(
-        logging.ERROR
-    )  # New topics take a moment to get leaders.
+    # New topics take a moment to get leaders, which aiokafka warns of.
+    logging.getLogger("aiokafka").setLevel(logging.ERROR)
     with stop_on_signals():
         main()

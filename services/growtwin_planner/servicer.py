@@ -48,6 +48,7 @@ class PlannerServicer:
 
     async def GetPlan(self, request: pb.GetPlanRequest, context: object) -> pb.GetPlanResponse:
         name = request.greenhouse_id
+        await self.replica.checkpoints.refresh()
         plan_id = request.plan_id or (await self._steering(name)).active_plan_id
         if not plan_id:
             raise UnknownError(f"plan_id is empty, and {name} has no active plan")
@@ -82,6 +83,7 @@ class PlannerServicer:
     async def ListSetpoints(
         self, request: pb.ListSetpointsRequest, context: object
     ) -> pb.ListSetpointsResponse:
+        await self.replica.checkpoints.refresh()
         return pb.ListSetpointsResponse(setpoints=await self._in_force(request.greenhouse_id))
 
     async def _steering(self, name: str) -> Steering:

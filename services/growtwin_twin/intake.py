@@ -1,5 +1,6 @@
 """One greenhouse's readings and applied setpoints, gathered into closed hours."""
 
+import math
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,25 +12,27 @@ from growtwin.greenhouse.columns import (
     DEFAULT_IRRIGATION,
     DEFAULT_VENT_OFFSET_C,
     REQUIRED_ACTIONS,
-    RESOURCES,
 )
 from growtwin.planning.rule import rule_action
 from growtwin.service import hours
 from growtwin.service.conversions import prices_of, season_end_s, weather_drivers, zone_of
-from growtwin.service.hours import HOUR_S, OpenHours, given, iso
+from growtwin.service.hours import HOUR_S, given, iso
+from growtwin.service.open_hours import OpenHour, OpenHours
 from growtwin.service.refusals import LateError
 from growtwin.service.store import Store, renewed
-from growtwin.v1.checkpoints_pb2 import HourInputs, TwinCheckpoint
+from growtwin.v1.checkpoints_pb2 import TwinCheckpoint
 from growtwin.v1.greenhouse_pb2 import AppliedSetpoint, Greenhouse, SensorReading
 from growtwin.v1.quantities_pb2 import Actions, Weather
 from growtwin_twin.site_weather import SiteWeather
 
 # A greenhouse's hours are stepped one after another, and meanwhile the others wait.
 _MAX_HOURS_A_TICK = 240
+_ACTION_NAMES = frozenset(ACTIONS)
 
 
 class ClosedHour(NamedTuple):
-    start: datetime  # On the greenhouse's clock.
+    start_s: int
+    start: datetime  # The same, on the greenhouse's clock.
     weather: list[float]  # The values of WEATHER.
     actions: list[float]  # The values of ACTIONS.
     measured: dict[str, float]  # Those of CLIMATE and RESOURCES that had readings.
@@ -48,8 +51,15 @@ class Intake:
         self.end_s = season_end_s(greenhouse)
         self.prices = prices_of(greenhouse)
         self.open_hours = OpenHours(store, greenhouse.greenhouse_id)
+        # Ticks before this time can pass it by. Whoever gives it input sets this to 0.
+        self.quiet_until_s = 0.0
+        self._planted_s = greenhouse.planting_time.seconds
         self._zone = zone_of(greenhouse)
         self._weather = weather
+        # Copies of what the checkpoint holds, as each hour reads them and few change them.
+        self._expected = frozenset(checkpoint.expected)
+        self._sensors = frozenset(checkpoint.sensors)
+        self._held = given(checkpoint.held)
 
     def renew(self) -> None:
         self.checkpoint = renewed(self.checkpoint)
@@ -67,8 +77,7 @@ class Intake:
 
     def expect(self, reading: SensorReading) -> None:
         """After a late reading: wait for its instrument next time, or it would always be late."""
-        names = {*self.checkpoint.expected, *given(reading.climate), *given(reading.resources)}
-        self.checkpoint.expected[:] = sorted(names)
+        self._expect(self._expected.union(given(reading.climate), given(reading.resources)))
 
     def take_applied(self, applied: AppliedSetpoint, now_s: float) -> None:
         values, time_s, checkpoint = given(applied.actions), applied.time.seconds, self.checkpoint
@@ -86,7 +95,7 @@ class Intake:
         else:
             self._admit(time_s, 0, now_s)
             changes = self.open_hours.edit(hours.hour_of(time_s)).changes
-            changes[time_s % HOUR_S].MergeFrom(applied.actions)
+            changes.setdefault(time_s % HOUR_S, {}).update(values)
         checkpoint.applied_s = 0
 
     def close_complete(self) -> list[ClosedHour]:
@@ -99,14 +108,15 @@ class Intake:
     def close_overdue(self, now_s: float) -> list[ClosedHour]:
         """On a tick."""
         if self.clock.next_s >= self.end_s:
+            self.quiet_until_s = math.inf
             return []
         checkpoint, weather_s = self.checkpoint, self._weather.reached_s(self.greenhouse.site_id)
         if not checkpoint.readings_s:
-            hours.note_input(
-                self.clock, weather_s, now_s
-            )  # Without sensors, weather tells the time.
+            # Without sensors, weather tells the time.
+            hours.note_input(self.clock, weather_s, now_s)
         passed_s = min(weather_s, checkpoint.readings_s, checkpoint.applied_s or weather_s)
         until_s = hours.waited_out(self.clock, passed_s, self.greenhouse.patience, now_s)
+        self.quiet_until_s = 0.0 if until_s else hours.quiet_until_s(self.clock, passed_s)
         due = range(self.clock.next_s, min(until_s, self.end_s), HOUR_S)[:_MAX_HOURS_A_TICK]
         return [self._close() for _ in due] + self.close_complete() if due else []
 
@@ -117,9 +127,9 @@ class Intake:
 
     def _admit(self, time_s: int, duration_s: int, now_s: float) -> None:
         hours.refuse_future(time_s, now_s)
-        last_s, planted_s = time_s + max(duration_s, 1) - 1, self.greenhouse.planting_time.seconds
-        if last_s < planted_s or time_s >= self.end_s:
-            season = f"{iso(planted_s)} to {iso(self.end_s)}"
+        last_s = time_s + max(duration_s, 1) - 1
+        if last_s < self._planted_s or time_s >= self.end_s:
+            season = f"{iso(self._planted_s)} to {iso(self.end_s)}"
             raise InputError(f"time is {iso(time_s)}, outside the season of {season}")
         if last_s < self.clock.next_s:
             raise LateError(
@@ -137,8 +147,8 @@ class Intake:
         inputs = self.open_hours.get(hour_s)
         return (
             inputs is not None
-            and not set(inputs.means).issubset(ACTIONS)
-            and hours.covers(inputs, {*inputs.means, *REQUIRED_ACTIONS, *self.checkpoint.expected})
+            and not _ACTION_NAMES.issuperset(inputs.sums)
+            and inputs.is_whole(self._expected.union(REQUIRED_ACTIONS))
             and self._weather.observed(self.greenhouse.site_id, hour_s) is not None
         )
 
@@ -151,43 +161,50 @@ class Intake:
             (observed or self._weather.stand_in(site_id, hour_s)).SerializeToString()
         )
         inputs = self.open_hours.pop(hour_s)
-        means = hours.means_of(inputs)
-        measured = {name: means[name] for name in (*CLIMATE, *RESOURCES) if name in means}
-        checkpoint.expected[:] = sorted(measured)
-        sensors = frozenset(checkpoint.sensors) | (measured.keys() & CLIMATE)
-        checkpoint.sensors[:] = sorted(sensors)
+        measured = inputs.means()
+        reported = {name: measured.pop(name) for name in ACTIONS if name in measured}
+        if measured.keys() != self._expected:
+            self._expect(frozenset(measured))
+        if not self._sensors.issuperset(sensors := measured.keys() & CLIMATE):
+            self._sensors |= sensors
+            checkpoint.sensors[:] = sorted(self._sensors)
 
-        reported = {name: means[name] for name in ACTIONS if name in means}
         known = self._held_through(inputs, hour_s) | reported
-        if reported:
-            checkpoint.held.MergeFrom(Actions(**reported))
-            for name in reported.keys() & checkpoint.changed_s.keys():
-                if checkpoint.changed_s[name] < hour_s:
-                    del checkpoint.changed_s[name]
+        self._set_held(reported)
+        changed_s = checkpoint.changed_s
+        for name in [name for name in changed_s if name in reported and changed_s[name] < hour_s]:
+            del changed_s[name]
         # Where an action comes for each interval, an hour without it is a guess.
-        guessed = (name for name in REQUIRED_ACTIONS if name not in reported)
-        actions_imputed = any(name not in checkpoint.changed_s for name in guessed)
-        actions = _completed(known, start, weather[0])
-        return ClosedHour(
-            start, weather, actions, measured, sensors, observed is None, actions_imputed
+        actions_imputed = not all(
+            name in reported or name in changed_s for name in REQUIRED_ACTIONS
         )
+        actions = _completed(known, start, weather[0])
+        imputed = observed is None, actions_imputed
+        return ClosedHour(hour_s, start, weather, actions, measured, self._sensors, *imputed)
 
-    def _held_through(self, inputs: HourInputs, hour_s: int) -> dict[str, float]:
+    def _held_through(self, inputs: OpenHour, hour_s: int) -> dict[str, float]:
         """The hour's mean of each action that holds until it is changed."""
-        level = given(self.checkpoint.held)
-        means = dict(level)
-        for second in sorted(inputs.changes):
-            share, change = (HOUR_S - second) / HOUR_S, given(inputs.changes[second])
+        means = dict(self._held)
+        for second, change in sorted(inputs.changes.items()):
+            share = (HOUR_S - second) / HOUR_S
             for name, value in change.items():
-                step = value - level.get(name, value)
+                step = value - self._held.get(name, value)
                 means[name] = hours.possible(name, means.get(name, value) + step * share)
-                level[name] = value
             self._hold(change, hour_s + second)
         return means
 
     def _hold(self, actions: dict[str, float], time_s: int) -> None:
-        self.checkpoint.held.MergeFrom(Actions(**actions))
+        self._set_held(actions)
         self.checkpoint.changed_s.update(dict.fromkeys(actions, time_s))
+
+    def _set_held(self, actions: dict[str, float]) -> None:
+        if not actions.items() <= self._held.items():
+            self._held |= actions
+            self.checkpoint.held.MergeFrom(Actions(**actions))
+
+    def _expect(self, names: frozenset[str]) -> None:
+        self._expected = names
+        self.checkpoint.expected[:] = sorted(names)
 
 
 @lru_cache(maxsize=4096)

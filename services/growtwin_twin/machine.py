@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 SETTINGS_PREFIX = "greenhouse/"
 TWIN_PREFIX = "twin/"
 _MODEL_RETRY_S = 30.0
+# Greenhouses to step together: few enough that they are still in the processor's cache.
+_BATCH_SIZE = 200
 
 
 def check_model_fits(model: TwinModel, checkpoint: TwinCheckpoint) -> None:
@@ -71,13 +73,20 @@ class TwinMachine:
             case Tick():
                 self._tick(now_s)
             case Greenhouse():
-                self.finish(out)  # Closed hours are stepped under the settings of their time.
+                self._step_closed(out)  # Closed hours are stepped under the settings of their time.
                 self._register(message, now_s, out)
             case ElectricityPrices():
-                self.finish(out)
+                self._step_closed(out)
                 self._tariffs.add(message, now_s, (i.greenhouse for i in self._intakes.values()))
+        if len(self._closed) >= _BATCH_SIZE:
+            self._step_closed(out)
 
     def finish(self, out: Outbox) -> None:
+        self._step_closed(out)
+        while self._touched:
+            self._intakes[self._touched.pop()].renew()
+
+    def _step_closed(self, out: Outbox) -> None:
         while self._closed:
             by_model = defaultdict(list)
             for name, hours in self._closed.items():
@@ -88,14 +97,12 @@ class TwinMachine:
                 step_all(model, steps)
                 for step in steps:
                     out.emit(TWIN_STATES, step.checkpoint.state)
-        while self._touched:
-            self._intakes[self._touched.pop()].renew()
 
     def _step(self, name: str, hour: ClosedHour) -> Step:
         intake = self._intakes[name]
         prices = intake.prices
         if tariff_id := intake.greenhouse.prices.tariff_id:
-            prices = self._tariffs.in_hour(prices, tariff_id, int(hour.start.timestamp()))
+            prices = self._tariffs.in_hour(prices, tariff_id, hour.start_s)
         return Step(intake.greenhouse, intake.checkpoint, prices, hour)
 
     def _intake(self, name: str) -> Intake:
@@ -105,6 +112,7 @@ class TwinMachine:
         intake = self._intakes[name]
         self._store.put(TWIN_PREFIX + name, intake.checkpoint)
         self._touched.add(name)
+        intake.quiet_until_s = 0.0
         return intake
 
     def _take_reading(self, reading: SensorReading, now_s: float) -> None:
@@ -126,6 +134,7 @@ class TwinMachine:
             needed = [(i.clock.next_s, i.end_s) for i in intakes if i.clock.next_s < i.end_s]
             self._weather.prune(hour.site_id, needed)
         for name in names:
+            self._intakes[name].quiet_until_s = 0.0
             if self._intakes[name].clock.next_s == hour.time.seconds:
                 self._close_complete(name)
 
@@ -146,6 +155,8 @@ class TwinMachine:
                 self._close_complete(name)
         for name in self._model_of:
             intake = self._intakes[name]
+            if now_s < intake.quiet_until_s:
+                continue
             before = intake.clock.SerializeToString()
             self._queue(name, intake.close_overdue(now_s))
             if intake.clock.SerializeToString() != before:

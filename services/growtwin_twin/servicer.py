@@ -34,6 +34,7 @@ class TwinServicer:
     ) -> pb.RegisterGreenhouseResponse:
         greenhouse, name = request.greenhouse, request.greenhouse.greenhouse_id
         model = await asyncio.to_thread(self.models.get, greenhouse.model)
+        await self.replica.checkpoints.refresh()
         old = self.replica.checkpoints.get(name, SETTINGS_PREFIX + name, Greenhouse)
         if old and old.planting_time == greenhouse.planting_time:
             check_model_fits(model, self._checkpoint(name))
@@ -47,12 +48,14 @@ class TwinServicer:
     async def GetGreenhouse(
         self, request: pb.GetGreenhouseRequest, context: object
     ) -> pb.GetGreenhouseResponse:
+        await self.replica.checkpoints.refresh()
         return pb.GetGreenhouseResponse(status=await self._status(request.greenhouse_id))
 
     async def ListGreenhouses(
         self, request: pb.ListGreenhousesRequest, context: object
     ) -> pb.ListGreenhousesResponse:
         size = request.page_size or _DEFAULT_PAGE_SIZE
+        await self.replica.checkpoints.refresh()
         keys = self.replica.checkpoints.keys(SETTINGS_PREFIX)
         names = (key.removeprefix(SETTINGS_PREFIX) for key in keys)
         page = heapq.nsmallest(size + 1, (name for name in names if name > request.page_token))
@@ -76,6 +79,7 @@ class TwinServicer:
 
     async def WhatIf(self, request: pb.WhatIfRequest, context: object) -> pb.WhatIfResponse:
         name = request.greenhouse_id
+        await self.replica.checkpoints.refresh()
         greenhouse = (await self._status(name)).greenhouse
         tariff = self.replica.checkpoints.get(name, tariff_key(greenhouse.prices.tariff_id), Tariff)
         forecast = self.forecasts.latest.get(greenhouse.site_id, WeatherForecast())

@@ -16,7 +16,7 @@ from growtwin.v1.checkpoints_pb2 import TwinCheckpoint
 from growtwin.v1.greenhouse_pb2 import Greenhouse
 from growtwin.v1.twin_pb2 import PredictedHour, WhatIfHour, WhatIfResponse
 from growtwin_twin.intake import action_drivers
-from growtwin_twin.stepping import named, tracker_states
+from growtwin_twin.stepping import tracker_states
 
 
 def what_if(
@@ -40,7 +40,7 @@ def what_if(
     predicted, accounts = [], Accounts()
     fruit_kg_m2, co2_kg_m2 = checkpoint.state.crop.fruit_kg_m2, checkpoint.state.co2_used_kg_m2
     for index, row in enumerate(outputs.tolist()):
-        values, time_s = named(OUTPUTS, row), start_s + index * HOUR_S
+        values, time_s = _named(OUTPUTS, row), start_s + index * HOUR_S
         resources = {name: values[name] for name in RESOURCES}
         accounts += hour_accounts(
             prices,
@@ -54,8 +54,8 @@ def what_if(
         fruit_kg_m2, co2_kg_m2 = values["fruit_kg_m2"], co2_kg_m2 + values["co2_kg_m2"]
         band = {
             "mean": {name: values[name] for name in CLIMATE},
-            "low": named(CLIMATE, low[index].tolist()),
-            "high": named(CLIMATE, high[index].tolist()),
+            "low": _named(CLIMATE, low[index].tolist()),
+            "high": _named(CLIMATE, high[index].tolist()),
         }
         crop = {name: values[name] for name in CROP}
         predicted.append(
@@ -68,6 +68,10 @@ def what_if(
         out_of_range=[name for name, out in zip(DRIVERS, outside, strict=True) if out],
         model_digest=model.digest,
     )
+
+
+def _named(names: Sequence[str], values: Sequence[float]) -> dict[str, float]:
+    return dict(zip(names, values, strict=True))
 
 
 def _drivers(

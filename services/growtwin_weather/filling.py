@@ -1,6 +1,7 @@
 """Estimating a quantity that a station missed for a few hours."""
 
-from growtwin.service.hours import DAY_S, HOUR_S, OpenHours, given, means_of
+from growtwin.service.hours import DAY_S, HOUR_S, given
+from growtwin.service.open_hours import OpenHours
 from growtwin.v1.checkpoints_pb2 import SiteCheckpoint
 from growtwin.weather.gaps import MAX_GAP_HOURS
 
@@ -17,9 +18,9 @@ def estimate(
     last_chance_s = before_s + (MAX_GAP_HOURS + 1) * HOUR_S
     for after_s in range(hour_s + HOUR_S, last_chance_s + 1, HOUR_S):
         inputs = later.get(after_s)
-        if inputs and name in inputs.means:
+        if inputs and name in inputs.sums:
             share = (hour_s - before_s) / (after_s - before_s)
-            value = before + share * (means_of(inputs)[name] - before)
+            value = before + share * (inputs.means()[name] - before)
             break
     else:
         # Live, a gap's length is not known until it ends, so its first hours are filled.

@@ -5,8 +5,9 @@ from google.protobuf.message import Message
 from growtwin.errors import InputError
 from growtwin.greenhouse.columns import REQUIRED_WEATHER
 from growtwin.service import hours
-from growtwin.service.hours import HOUR_S, MAX_OPEN_S, OpenHours, given, iso
+from growtwin.service.hours import HOUR_S, given, iso
 from growtwin.service.machine import Outbox
+from growtwin.service.open_hours import MAX_OPEN_S, OpenHours
 from growtwin.service.refusals import LateError, LimitError, UnknownError
 from growtwin.service.store import Store
 from growtwin.service.topics import DEAD_LETTERS, SITES, WEATHER_HOURS
@@ -120,7 +121,7 @@ class _Station:
             usual = (
                 n for n, time_s in self._checkpoint.measured_s.items() if time_s == last_hour_s
             )
-            if not hours.covers(inputs, {*REQUIRED_WEATHER, *usual, *inputs.means}):
+            if not inputs.is_whole({*REQUIRED_WEATHER, *usual}):
                 return
             self._close(self._clock.next_s)
             hours.note_completed(self._clock)
@@ -129,7 +130,7 @@ class _Station:
         checkpoint, hour_s = self._checkpoint, self._clock.next_s
         self._clock.next_s += HOUR_S
         inputs = self._open.pop(hour_s)
-        measured = hours.means_of(inputs)
+        measured = inputs.means()
         estimates = {
             name: estimate(name, hour_s, checkpoint, self._open, passed_s)
             for name in REQUIRED_WEATHER

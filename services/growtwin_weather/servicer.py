@@ -28,6 +28,7 @@ class WeatherServicer:
 
     async def GetSite(self, request: pb.GetSiteRequest, context: object) -> pb.GetSiteResponse:
         name = request.site_id
+        await self.replica.checkpoints.refresh()
         checkpoint = await self.replica.checkpoints.find(name, SITE_PREFIX + name, SiteCheckpoint)
         if checkpoint is None:
             raise UnknownError(f"site_id is {name!r}, which is not registered")

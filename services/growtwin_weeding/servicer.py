@@ -56,6 +56,7 @@ class WeedingServicer:
 
     async def GetField(self, request: pb.GetFieldRequest, context: object) -> pb.GetFieldResponse:
         name, checkpoints = request.field_id, self.replica.checkpoints
+        await checkpoints.refresh()
         settings, prefix = await self._settings(name), part_prefix(name)
         parts = {
             key.removeprefix(prefix): part.value
@@ -73,6 +74,7 @@ class WeedingServicer:
         self, request: pb.ListFieldsRequest, context: object
     ) -> pb.ListFieldsResponse:
         size = request.page_size or _DEFAULT_PAGE_SIZE
+        await self.replica.checkpoints.refresh()
         keys = self.replica.checkpoints.keys(SUMMARY_PREFIX)
         names = (key.removeprefix(SUMMARY_PREFIX) for key in keys)
         page = heapq.nsmallest(size + 1, (name for name in names if name > request.page_token))

@@ -142,7 +142,10 @@ async def test_consuming_and_committing_go_on_after_a_broker_outage(stack, rpc, 
     await register(rpc, "outage")
     await send_hours(stack, "outage", range(3))
     await ages(stack, "outage", 3)
+    request = twin_pb2.GetGreenhouseRequest(greenhouse_id="outage")
+    assert (await rpc.twin.GetGreenhouse(request)).status.state.age_h == 3
     broker.kill()
+    assert (await rpc.twin.GetGreenhouse(request)).status.state.age_h == 3
     broker.start()
 
     async def has_committed(group, topic):
@@ -163,7 +166,7 @@ async def test_consuming_and_committing_go_on_after_a_broker_outage(stack, rpc, 
 async def test_a_twin_is_restored_from_compacted_checkpoints(stack, rpc):
     await register(rpc, "compacted")
     topic = topics.checkpoint_topic("twin")
-    eager = {**topic.config, "segment.ms": "100", "min.cleanable.dirty.ratio": "0"}
+    eager = {**topic.config, "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
     async with admin_of(stack) as admin:
         name = topic.name(stack.settings.topic_prefix)
         await admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, name, eager)])

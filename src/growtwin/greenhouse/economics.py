@@ -7,6 +7,7 @@ of the second Autonomous Greenhouse Challenge.
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime
@@ -117,7 +118,7 @@ class Accounts:
         return self.income_eur_m2 - self.costs_eur_m2
 
     def __add__(self, other: Accounts) -> Accounts:
-        return Accounts(*(value + getattr(other, name) for name, value in vars(self).items()))
+        return Accounts(*map(operator.add, vars(self).values(), vars(other).values()))
 
 
 def hour_accounts(

@@ -1,7 +1,9 @@
 """Between messages and the library's own types."""
 
+from dataclasses import fields
 from datetime import date
 from functools import cache
+from operator import attrgetter
 from zoneinfo import ZoneInfo, available_timezones
 
 from growtwin.errors import InputError
@@ -23,7 +25,8 @@ from growtwin.weather.sky import sky_temp_c
 
 DEFAULT_SEASON_DAYS = 160
 
-_ACCOUNTS = tuple(field.name for field in quantities_pb2.Accounts.DESCRIPTOR.fields)
+ACCOUNTS = tuple(field.name for field in fields(Accounts))
+_account_values = attrgetter(*ACCOUNTS)
 
 
 def season_end_s(greenhouse: Greenhouse) -> int:
@@ -79,7 +82,7 @@ def accounts_message(accounts: Accounts) -> quantities_pb2.Accounts:
 
 
 def accounts_of(message: quantities_pb2.Accounts) -> Accounts:
-    return Accounts(*(getattr(message, name) for name in _ACCOUNTS[:-1]))
+    return Accounts(*_account_values(message))
 
 
 def weather_drivers(weather: quantities_pb2.Weather, field: str = "weather") -> list[float]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 from growtwin.errors import InputError
 from growtwin.service import kafka
 from growtwin.service.dead_letters import dead_letter
+from growtwin.service.kafka import partition_of
 from growtwin.service.machine import sealed
 from growtwin.service.settings import Settings
 from growtwin.service.topics import DEAD_LETTERS, MAX_MESSAGE_BYTES, Topic, inbox_topic
@@ -32,11 +32,6 @@ class Record(NamedTuple):
     offset: int
     timestamp_ms: int
     value: bytes | None
-
-
-def partition_of(subject_id: str, partitions: int) -> int:
-    """Part of the stored format: a subject's checkpoints lie in this partition."""
-    return zlib.crc32(subject_id.encode()) % partitions
 
 
 class Inbox:
@@ -65,10 +60,10 @@ class Inbox:
     async def write(self, envelopes: Iterable[Envelope]) -> dict[int, int]:
         """Append in order. Returns, by partition, the offset that follows what was written."""
         count = self._settings.partitions
-        by_partition = defaultdict(list)
+        by_partition, everywhere = defaultdict(list), range(count)
         for envelope in envelopes:
             subject_id = envelope.subject_id
-            for partition in [partition_of(subject_id, count)] if subject_id else range(count):
+            for partition in [partition_of(subject_id, count)] if subject_id else everywhere:
                 by_partition[partition].append(envelope)
         sent = [
             await self._producer.send(self._topic, batch.SerializeToString(), partition=partition)

@@ -5,12 +5,14 @@ import logging
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
+from functools import lru_cache
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from aiokafka.helpers import create_ssl_context
+from aiokafka.partitioner import murmur2
 from aiokafka.producer import sender
 
 from growtwin.service.settings import Settings
@@ -26,6 +28,25 @@ _STOP_TIMEOUT_S = 3.0
 # A transaction that follows another at once is turned away until the broker has written the first
 # one's markers, which takes a millisecond or two. aiokafka waits 20 ms, and has no setting for it.
 sender.BACKOFF_OVERRIDE = 0.002
+
+
+def partition_of(subject_id: str, partitions: int) -> int:
+    """Kafka's usual choice for a key, and part of the stored format: checkpoints lie there too.
+
+    An inbox partition's outputs then share one partition of each topic, so one owner's open
+    transaction holds back no reader of another's.
+    """
+    return _hash(subject_id.encode()) % partitions
+
+
+@lru_cache(maxsize=1 << 16)
+def _hash(key: bytes) -> int:
+    return int(murmur2(key)) & 0x7FFFFFFF
+
+
+def _partitioner(key: bytes | None, partitions: list[int], _available: list[int]) -> int:
+    """As aiokafka's own, which works the hash out in Python for every message."""
+    return _hash(key or b"") % len(partitions)
 
 
 def ssl_context(settings: Settings) -> ssl.SSLContext | None:
@@ -68,6 +89,7 @@ async def producer(settings: Settings, transactional_id: str | None = None) -> A
     client = AIOKafkaProducer(
         **_connection(settings),
         acks="all",
+        partitioner=_partitioner,
         enable_idempotence=not settings.embedded_broker,
         transactional_id=None if settings.embedded_broker else transactional_id,
         transaction_timeout_ms=int(3000 * settings.session_timeout_s),

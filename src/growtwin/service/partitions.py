@@ -121,9 +121,12 @@ class Partitions(ConsumerRebalanceListener):
     ) -> None:
         checkpoint_due_s, loop = 0.0, asyncio.get_running_loop()
         while True:
+            consumer.resume(place)
             records = (await consumer.getmany(timeout_ms=1000)).get(place)
             if not records:
                 continue
+            # A fetch now would bring the next message alone, and the rest would wait two commits.
+            consumer.pause(place)
             batches = [InboxBatch.FromString(record.value) for record in records]
             # 3. Apply, off the event loop: one batch can release a season's worth of hours, and
             # the group's heartbeats must go on meanwhile.

@@ -1,18 +1,29 @@
 """A partition's state: protobuf messages by key, of which a checkpoint writes the changed ones."""
 
 from collections.abc import Iterator
-
-from google.protobuf.message import Message
+from typing import Protocol, Self, TypeVar
 
 from growtwin.service.topics import M
+
+
+class Stored(Protocol):
+    """A protobuf message, or something that is encoded as one."""
+
+    def SerializeToString(self, *, deterministic: bool) -> bytes: ...
+
+    @classmethod
+    def FromString(cls, record: bytes, /) -> Self: ...
+
+
+_S = TypeVar("_S", bound=Stored)
 
 
 class Store:
     def __init__(self, records: dict[str, bytes] | None = None) -> None:
         self._records = records or {}
-        self._unsaved: dict[str, Message | None] = {}
+        self._unsaved: dict[str, Stored | None] = {}
 
-    def get(self, key: str, kind: type[M]) -> M | None:
+    def get(self, key: str, kind: type[_S]) -> _S | None:
         """The message under `key`. After changing it, `put` it again."""
         if key in self._unsaved:
             message = self._unsaved[key]
@@ -21,7 +32,7 @@ class Store:
         record = self._records.get(key)
         return None if record is None else kind.FromString(record)
 
-    def put(self, key: str, message: Message) -> None:
+    def put(self, key: str, message: Stored) -> None:
         """Cheap: the message is encoded once, as it stands at the end of the batch."""
         self._unsaved[key] = message
 

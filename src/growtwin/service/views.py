@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, Generic
 
 from aiokafka import TopicPartition
@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError
 
 from growtwin.errors import InputError
 from growtwin.service import kafka
-from growtwin.service.inbox import partition_of
+from growtwin.service.kafka import partition_of
 from growtwin.service.machine import MARK_KEY
 from growtwin.service.refusals import LimitError
 from growtwin.service.settings import Settings
@@ -21,6 +21,8 @@ from growtwin.service.validation import decode
 from growtwin.v1.inbox_pb2 import CheckpointMark
 
 MAX_BACKLOG = 1000
+_REST_S = 0.1
+_REFRESH_S = 1.0
 _MAX_SUBJECTS = 20_000  # Anyone can make up a site in a forecast.
 
 
@@ -34,10 +36,16 @@ class Tail:
         self._from_start = from_start
         self._positions: dict[TopicPartition, int] = {}
         self._moved = asyncio.Condition()
+        self._waiters = 0
+        self._wanted = asyncio.Event()
         self._prober: Any = None
 
     def take(self, partition: int, key: str, value: bytes | None) -> None:
         raise NotImplementedError
+
+    def has_audience(self) -> bool:
+        """Whether each record must be taken at once."""
+        return True
 
     async def run(self) -> None:
         # A second connection, because a request queues behind the first one's long poll.
@@ -56,6 +64,15 @@ class Tail:
                 if self._reached(ends):
                     self.ready.set()
                 await self._read(consumer)
+                if self.ready.is_set() and not (self._waiters or self.has_audience()):
+                    await self._rest()
+
+    async def _rest(self) -> None:
+        """A fetch costs more than its records, so let some gather while nobody waits for one."""
+        self._wanted.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_REST_S):
+                await self._wanted.wait()
 
     async def _read(self, consumer: Any) -> None:
         try:
@@ -80,9 +97,19 @@ class Tail:
         ends = await self._prober.end_offsets(list(self._positions))
         await self.until(lambda: self._reached(ends))
 
+    async def refresh(self) -> None:
+        """Like `catch_up`, but while Kafka is away the last that was read will have to do."""
+        with suppress(*kafka.TRANSIENT_ERRORS):  # TimeoutError is one.
+            await asyncio.wait_for(self.catch_up(), _REFRESH_S)
+
     async def until(self, holds: Callable[[], object]) -> None:
-        async with self._moved:
-            await self._moved.wait_for(holds)
+        self._waiters += 1
+        self._wanted.set()
+        try:
+            async with self._moved:
+                await self._moved.wait_for(holds)
+        finally:
+            self._waiters -= 1
 
     def _reached(self, ends: Mapping[TopicPartition, int]) -> bool:
         return all(self._positions[place] >= end for place, end in ends.items())
@@ -133,6 +160,9 @@ class Checkpoints(Tail):
             for listener in self.listeners:
                 listener(partition, changes)
 
+    def has_audience(self) -> bool:
+        return bool(self.listeners)
+
     def get(self, subject_id: str, key: str, kind: type[M]) -> M | None:
         record = self._records[partition_of(subject_id, len(self._records))].get(key)
         return None if record is None else kind.FromString(record)
@@ -167,11 +197,15 @@ class Feed(Tail, Generic[M]):
             if value is not None and not queue.full():
                 queue.put_nowait(value)
 
+    def has_audience(self) -> bool:
+        return bool(self._queues)
+
     @asynccontextmanager
     async def watch(self, key: str) -> AsyncIterator[AsyncIterator[M]]:
         """Messages from the moment of entry. A reader that falls behind gets LimitError."""
         queue: asyncio.Queue[bytes] = asyncio.Queue(MAX_BACKLOG)
         self._queues.setdefault(key, set()).add(queue)
+        self._wanted.set()
         try:
             yield self._drain(queue)
         finally:

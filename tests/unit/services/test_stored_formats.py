@@ -9,7 +9,7 @@ import pytest
 
 from growtwin.greenhouse.twin.model import TwinModel
 from growtwin.service import topics
-from growtwin.service.inbox import partition_of
+from growtwin.service.kafka import partition_of
 from growtwin.service.machine import FORMAT_VERSION
 from growtwin.service.models import Models
 from growtwin.service.settings import checked_settings
@@ -48,7 +48,7 @@ def test_the_current_versions_have_their_samples():
 
 
 def test_a_subject_stays_in_its_partition():
-    assert [partition_of(name, 256) for name in ("north", "south", "field")] == [194, 116, 88]
+    assert [partition_of(name, 256) for name in ("north", "south", "field")] == [2, 167, 47]
 
 
 def test_the_weather_service_finishes_a_stored_hour():
