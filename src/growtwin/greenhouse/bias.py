@@ -1,9 +1,10 @@
 """A Kalman filter for what a model gets wrong about one greenhouse, an hour at a time.
 
 The error in each climate variable is a regression on the hour's conditions, with coefficients that
-drift, plus an upset that fades within hours. All four variables regress on the same terms, so
-they share one covariance, which is most of the state. The terms and constants were chosen on the
-Sonoma compartment. There is no matrix product here: its rounding would depend on the batch.
+drift, plus a routine that comes back at the same hour each day, plus an upset that fades within
+hours. All four variables regress on the same terms, so they share one covariance. The terms and
+constants were chosen on the Sonoma compartment. There is no matrix product here: its rounding would
+depend on the batch.
 """
 
 from typing import NamedTuple
@@ -23,22 +24,25 @@ _TERMS_NOW = (
     "outside",
     "outside_air_once_warmed",
     "hour_cosine",
-    "hour_sine",
+    "dosing_under_lamps",
     "twin_temp",
     "twin_rh",
     "twin_co2",
 )
-_TERMS_LATELY = ("sun", "lamps", "dosing", "heating")
+_TERMS_LATELY = ("daylight", "lamps", "dosing", "dosing_in_daylight")
 _TERMS = 1 + len(_TERMS_NOW) + len(_TERMS_LATELY)
 _SUN_AND_LAMPS = slice(1, 3)
 _LIGHT = 3
 
 # Variances are in UNIT, and the first term is the constant.
-_FIRST_VARIANCE = np.diag([4.0] + [0.5] * (_TERMS - 1))
-_HOURLY_VARIANCE = np.diag([2e-4] + [4e-5] * (_TERMS - 1))
+_FIRST_VARIANCE = np.diag([4.0] + [1.0] * (_TERMS - 1))
+_HOURLY_VARIANCE = np.diag([1e-4] + [4.5e-5] * (_TERMS - 1))
 _KEPT_PER_HOUR = 0.9998
 _UPSET_VARIANCE = 0.3
-_UPSET_KEPT_PER_HOUR = 0.7
+_UPSET_KEPT_PER_HOUR = 0.6
+# Of what the regression has left over at an hour in the last days, this share comes back.
+_ROUTINE_SHARE = 0.6
+_ROUTINE_DAYS = 4
 _MAX_DOUBT = 9.0
 _SIGMAS_90 = 1.645
 _OUTLIER_HALF_BANDS = 3.0
@@ -52,6 +56,7 @@ class Bias(NamedTuple):
     lately: NDArray  # Fading means of _TERMS_LATELY over the hours before.
     covariance: NDArray
     coefficients: NDArray
+    routine: NDArray  # For this hour and the 23 after it.
     upset: NDArray
     upset_known: NDArray  # 1 right after a reading, fading to 0.
     doubt: NDArray  # The variance that the shared covariance lost while this sensor was out.
@@ -71,11 +76,16 @@ def first_bias(count: int) -> Bias:
     zeros = np.zeros((count, len(UNIT)))
     covariance = np.tile(_FIRST_VARIANCE, (count, 1, 1))
     lately, coefficients = np.zeros((count, len(_TERMS_LATELY))), np.zeros((*zeros.shape, _TERMS))
-    return Bias(lately, covariance, coefficients, zeros, zeros, zeros, zeros + 1)
+    routine = np.zeros((*zeros.shape, 24))
+    return Bias(lately, covariance, coefficients, routine, zeros, zeros, zeros, zeros + 1)
 
 
 def chosen(conditions: dict[str, NDArray]) -> NDArray:
     """The conditions that `expect` takes, as columns."""
+    conditions = conditions | {
+        "dosing_under_lamps": conditions["dosing"] * conditions["lamps"],
+        "dosing_in_daylight": conditions["dosing"] * conditions["daylight"],
+    }
     columns = [conditions[name] for name in (*_TERMS_NOW, *_TERMS_LATELY)]
     return np.column_stack([np.ones_like(columns[0]), *columns])
 
@@ -88,6 +98,7 @@ def expect(bias: Bias, conditions: NDArray) -> tuple[Bias, Expectation]:
         lately=(bias.lately + conditions[:, -len(_TERMS_LATELY) :]) / 2,
         covariance=bias.covariance * _KEPT_PER_HOUR**2 + _HOURLY_VARIANCE,
         coefficients=bias.coefficients * _KEPT_PER_HOUR,
+        routine=np.roll(bias.routine, -1, axis=-1),
         upset=bias.upset * _UPSET_KEPT_PER_HOUR,
         upset_known=bias.upset_known * _UPSET_KEPT_PER_HOUR**2,
     )
@@ -95,7 +106,7 @@ def expect(bias: Bias, conditions: NDArray) -> tuple[Bias, Expectation]:
     variance = (
         _dot(leverage, terms)[:, None] + bias.doubt + _UPSET_VARIANCE * (1 - bias.upset_known)
     )
-    error = _dot(bias.coefficients, terms[:, None]) + bias.upset
+    error = _dot(bias.coefficients, terms[:, None]) + bias.routine[..., 0] + bias.upset
     half_band = _SIGMAS_90 * np.sqrt(variance) * bias.band_width
     # The error in light grows with the light, and in the dark there is next to none.
     brightness = np.minimum(terms[:, _SUN_AND_LAMPS].sum(axis=1), 3.0)
@@ -121,10 +132,15 @@ def learn(bias: Bias, expected: Expectation, error: NDArray, seen: NDArray) -> B
     coefficients = bias.coefficients + (surprise * (1 - behind))[..., None] * gain[:, None]
     coefficients[..., 0] += surprise * behind
     lost = _dot(gain, terms)[:, None] * explained
+    left_over, usual = error - _dot(coefficients, terms[:, None]), bias.routine[..., 0]
+    routine = bias.routine.copy()
+    news = _ROUTINE_SHARE * np.clip(left_over, -limit, limit) - usual
+    routine[..., 0] += news * seen / _ROUTINE_DAYS
     return bias._replace(
         covariance=bias.covariance - gain[:, :, None] * leverage[:, None],
         coefficients=coefficients,
-        upset=np.where(seen, error - _dot(coefficients, terms[:, None]), bias.upset),
+        routine=routine,
+        upset=np.where(seen, left_over - usual, bias.upset),
         upset_known=np.where(seen, 1.0, bias.upset_known),
         doubt=np.where(seen, behind * spread, np.minimum(bias.doubt + lost, _MAX_DOUBT)),
         # The width settles where one reading in ten falls outside the band.

@@ -76,6 +76,16 @@ def test_bias_is_learnt_and_the_bands_hold_nine_in_ten(tracked, truth, readings)
     assert (sound.sensor_status == SensorStatus.OK).all()
 
 
+def test_a_daily_airing_that_no_setpoint_shows_comes_to_be_expected(model, drivers, truth):
+    aired = truth.copy()
+    aired[9::24, TEMP] -= 1.5
+    state, _ = track(model, drivers[:-24], np.stack([truth, aired], axis=1)[:-24])
+    usual, expected = (Tracker(model).forecast(row[None], drivers[-24:], 0)[0] for row in state)
+    dip_c = usual[:, TEMP] - expected[:, TEMP]
+    assert dip_c[9] > 0.8
+    assert np.abs(np.delete(dip_c, 9)).max() < 0.4
+
+
 def test_drift_is_followed_and_reported(tracked, readings):
     drifting = tracked["drifting"]
     assert abs((drifting.predicted - readings[:, 1])[-100:, TEMP].mean()) < 0.15

@@ -61,7 +61,7 @@ def test_the_twin_steps_on_with_a_stored_model_and_with_todays_bundled_one():
     [north], [south] = (twin.on(topics.TWIN_STATES, name) for name in ("north", "south"))
     assert (north.age_h, north.measured.air_temp_c, north.actions.lamps) == (27, 20, 1)
     assert north.model_digest == "2305f704359c"
-    assert north.predicted.mean.air_temp_c == pytest.approx(19.516, abs=0.01)
+    assert north.predicted.mean.air_temp_c == pytest.approx(19.556, abs=0.01)
     assert north.crop.lai == pytest.approx(0.2178, abs=0.001)
     assert north.accounts.profit_eur_m2 == pytest.approx(-0.1493, abs=0.001)
     # A new bundled model must read a growing crop's state as the old one did.
