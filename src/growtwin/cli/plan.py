@@ -13,7 +13,7 @@ from growtwin.cli.price_options import (
     ElectricityPricesOption,
     FruitPricesOption,
     PricesOption,
-    check_coverage,
+    season_prices,
 )
 from growtwin.files.output import refuse_overwriting
 from growtwin.greenhouse.columns import DEFAULT_STEMS_PER_M2
@@ -68,15 +68,12 @@ def plan(
     from growtwin.greenhouse.twin.model import TwinModel
     from growtwin.planning import planners
     from growtwin.planning.problem import Problem
-    from growtwin.planning.settings import read_limits, read_prices
+    from growtwin.planning.settings import read_limits
 
     inputs = [path for path in (weather, prices, electricity_prices, fruit_prices, limits) if path]
     refuse_overwriting(output, *inputs)
     season = _season(weather, start, days, timezone, date_order)
-    clock = season.index[0].tzinfo
-    tariffs = read_prices(prices, electricity_prices, fruit_prices, clock, date_order)
-    if electricity_prices:
-        check_coverage(electricity_prices, tariffs, season)
+    tariffs = season_prices(season, prices, electricity_prices, fruit_prices, date_order)
     twin = TwinModel.load(model)
     problem = Problem(season, twin, tariffs, read_limits(limits), stems_per_m2=stems)
     with progress_bar(f"Planning with {method}") as show:

@@ -1,7 +1,7 @@
 """Options of the commands that keep accounts."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,7 +20,24 @@ ElectricityPricesOption = Annotated[
 FruitPricesOption = Annotated[Path | None, typer.Option(help="Sheet of date and fruit_eur_kg.")]
 
 
-def check_coverage(path: Path, prices: "Prices", season: "pd.DataFrame") -> None:
+def season_prices(
+    season: "pd.DataFrame",
+    prices: Path | None,
+    electricity_prices: Path | None,
+    fruit_prices: Path | None,
+    date_order: Literal["dmy", "mdy"] | None,
+) -> "Prices":
+    """The three options' files, read on the season's clock."""
+    from growtwin.planning.settings import read_prices
+
+    clock = season.index[0].tzinfo
+    tariffs = read_prices(prices, electricity_prices, fruit_prices, clock, date_order)
+    if electricity_prices:
+        _check_coverage(electricity_prices, tariffs, season)
+    return tariffs
+
+
+def _check_coverage(path: Path, prices: "Prices", season: "pd.DataFrame") -> None:
     """Refuse a sheet of hourly prices that misses the season, and warn of one that has holes."""
     unlisted = sum(int(hour.timestamp()) not in prices.electricity_by_hour for hour in season.index)
     if unlisted == len(season):

@@ -12,7 +12,7 @@ from growtwin.cli.price_options import (
     ElectricityPricesOption,
     FruitPricesOption,
     PricesOption,
-    check_coverage,
+    season_prices,
 )
 from growtwin.errors import InputError
 from growtwin.files.output import refuse_overwriting
@@ -50,15 +50,11 @@ def simulate(
     from growtwin.greenhouse.economics import season_accounts
     from growtwin.greenhouse.simulate import simulate as run
     from growtwin.greenhouse.table import read_table, write_table
-    from growtwin.planning.settings import read_prices
 
     inputs = (table, parameters, prices, electricity_prices, fruit_prices)
     refuse_overwriting(output, *filter(None, inputs))
     given = read_table(table, timezone, date_order)
-    clock = given.index[0].tzinfo
-    tariffs = read_prices(prices, electricity_prices, fruit_prices, clock, date_order)
-    if electricity_prices:
-        check_coverage(electricity_prices, tariffs, given)
+    tariffs = season_prices(given, prices, electricity_prices, fruit_prices, date_order)
     with progress_bar(f"Simulating with the {engine}") as show:
         chosen = _engine(engine, model, parameters)
         season = run(chosen, given, show)
