@@ -40,7 +40,7 @@ class FieldMetrics:
 
     def collect(self) -> Iterator[Metric]:
         # Copied first, since a scrape runs in a thread of its own.
-        states = [state for state in dict(self._states).values() if not state.removed]
+        states = list(self._states.values())
         for kind, metrics, factor in _KINDS:
             for name, attribute, text in metrics:
                 family = kind(f"growtwin_field_{name}", text, labels=["field"])

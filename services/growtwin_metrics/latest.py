@@ -23,7 +23,7 @@ class Latest(Tail):
         self._topics = {topic.subject: topic for topic in topics}
         self._messages: dict[Topic, dict[str, Any]] = defaultdict(dict)
         self._subjects: dict[str, set[str]] = defaultdict(set)  # By kind, as `key_field` names it.
-        self._unsaved: dict[str, Any] = {}
+        self._unsaved: dict[str, bytes | None] = {}
 
     def of(self, topic: Topic[M]) -> dict[str, M]:
         return self._messages[topic]
@@ -32,21 +32,39 @@ class Latest(Tail):
         return any(subject_id in subjects for subjects in self._subjects.values())
 
     def keep(self, topic: Topic[M], message: M) -> None:
-        if self._admit(topic, message):
-            self._unsaved[f"{topic.subject}/{topic.key(message)}"] = message
+        name = topic.key(message)
+        if getattr(message, "removed", False):
+            for each in self._alike(topic):
+                self._forget(each, name)
+                self._unsaved[f"{each.subject}/{name}"] = None
+        elif self._admit(topic, message):
+            self._unsaved[f"{topic.subject}/{name}"] = message.SerializeToString()
 
     def take(self, partition: int, key: str, value: bytes | None) -> None:
-        topic = self._topics.get(key.partition("/")[0])
-        if topic and value and not self.ready.is_set():
+        subject, _, name = key.partition("/")
+        topic = self._topics.get(subject)
+        if topic is None or self.ready.is_set():
+            return
+        if value is not None:
             self._admit(topic, topic.message.FromString(value))
+        else:
+            self._forget(topic, name)
 
     async def save(self, producer: Any) -> None:
         sent = [
-            await producer.send(self.name, message.SerializeToString(), key.encode())
-            for key, message in self._unsaved.items()
+            await producer.send(self.name, record, key.encode())
+            for key, record in self._unsaved.items()
         ]
         await asyncio.gather(*sent)
         self._unsaved.clear()
+
+    def _alike(self, topic: Topic) -> list[Topic]:
+        return [each for each in self._topics.values() if each.key_field == topic.key_field]
+
+    def _forget(self, topic: Topic, name: str) -> None:
+        self._messages[topic].pop(name, None)
+        if not any(name in self._messages[each] for each in self._alike(topic)):
+            self._subjects[topic.key_field].discard(name)
 
     def _admit(self, topic: Topic[M], message: M) -> bool:
         """A subject is held on all its topics or on none, or it would look silent."""

@@ -74,10 +74,21 @@ class Helm:
                 steering.ClearField(name)
             steering.arrival_s = self._now_s
         steering.greenhouse.CopyFrom(greenhouse)
+        steering.removed = False
         self.replan_soon(revise_running=True)
+
+    def remove(self) -> None:
+        """The counts stay: if the name comes back, devices must still see revisions rise."""
+        steering = self._steering
+        self.plans.clear()
+        steering.CopyFrom(
+            Steering(removed=True, revision=steering.revision, replan_count=steering.replan_count)
+        )
 
     def take_state(self, state: TwinState) -> None:
         steering = self._steering
+        if steering.removed:
+            return  # The removal came by another topic, and overtook it.
         if steering.state.age_h and state.model_digest != steering.state.model_digest:
             steering.replan_s = 0
         steering.state.CopyFrom(state)

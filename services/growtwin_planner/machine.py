@@ -101,6 +101,8 @@ def _apply_to_one(helm: Helm, message: Message) -> None:
     match message:
         case TwinState():
             helm.take_state(message)
+        case Greenhouse(removed=True):
+            helm.remove()
         case Greenhouse():
             helm.register(message)
         case pb.Plan():

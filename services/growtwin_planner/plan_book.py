@@ -84,6 +84,12 @@ class PlanBook:
         else:
             self.drop(plan_id)
 
+    def clear(self) -> None:
+        for plan_id in self._steering.plan_ids:
+            self.drop(plan_id)
+            self._store.delete(plan_key(self._name, plan_id))
+        self._steering.ClearField("plan_ids")
+
     def drop(self, plan_id: str) -> None:
         """End a search at once, without a schedule."""
         if (plan := self.get(plan_id)) and not has_ended(plan):

@@ -10,13 +10,20 @@ from growtwin.greenhouse.twin.model import TwinModel
 from growtwin.service.hours import HOUR_S, refuse_future
 from growtwin.service.machine import Outbox
 from growtwin.service.models import Models
-from growtwin.service.refusals import LateError, UnknownError
+from growtwin.service.refusals import LateError, NotNowError, UnknownError
 from growtwin.service.store import Store
 from growtwin.service.tariffs import Tariffs
 from growtwin.service.topics import GREENHOUSES, TWIN_STATES
 from growtwin.v1.checkpoints_pb2 import HourClock, TwinCheckpoint
-from growtwin.v1.greenhouse_pb2 import AppliedSetpoint, ElectricityPrices, Greenhouse, SensorReading
+from growtwin.v1.greenhouse_pb2 import (
+    MODE_AUTONOMOUS,
+    AppliedSetpoint,
+    ElectricityPrices,
+    Greenhouse,
+    SensorReading,
+)
 from growtwin.v1.inbox_pb2 import Tick
+from growtwin.v1.twin_pb2 import RemoveGreenhouseRequest
 from growtwin.v1.weather_pb2 import WeatherHour
 from growtwin_twin.intake import ClosedHour, Intake
 from growtwin_twin.site_weather import SiteWeather
@@ -37,6 +44,14 @@ def check_model_fits(model: TwinModel, checkpoint: TwinCheckpoint) -> None:
         raise InputError(
             f"model has a state of {size} numbers and the growing crop one of {needed}: "
             "fit it from the model in use, or start a new crop"
+        )
+
+
+def check_may_remove(greenhouse: Greenhouse) -> None:
+    if greenhouse.mode == MODE_AUTONOMOUS:
+        raise NotNowError(
+            f"{greenhouse.greenhouse_id} is autonomous, and its climate computer holds a day of "
+            "orders: register it as advisory first"
         )
 
 
@@ -75,6 +90,9 @@ class TwinMachine:
             case Greenhouse():
                 self._step_closed(out)  # Closed hours are stepped under the settings of their time.
                 self._register(message, now_s, out)
+            case RemoveGreenhouseRequest():
+                self._step_closed(out)
+                self._remove(message.greenhouse_id, out)
             case ElectricityPrices():
                 self._step_closed(out)
                 self._tariffs.add(message, now_s, (i.greenhouse for i in self._intakes.values()))
@@ -173,13 +191,26 @@ class TwinMachine:
             if old.greenhouse.planting_time == greenhouse.planting_time:
                 checkpoint = old.checkpoint
             else:
-                for hour_s in old.open_hours.starts(old.clock):
-                    old.open_hours.pop(hour_s)
+                old.open_hours.clear(old.clock)
         self._adopt(greenhouse, checkpoint)
         self._store.put(SETTINGS_PREFIX + name, greenhouse)
         self._store.put(TWIN_PREFIX + name, checkpoint)
         out.emit(GREENHOUSES, greenhouse)
         self._close_complete(name)
+
+    def _remove(self, name: str, out: Outbox) -> None:
+        intake = self._intake(name)
+        check_may_remove(intake.greenhouse)
+        intake.open_hours.clear(intake.clock)
+        self._store.delete(SETTINGS_PREFIX + name)
+        self._store.delete(TWIN_PREFIX + name)
+        del self._intakes[name]
+        self._by_site[intake.greenhouse.site_id].remove(name)
+        self._model_of.pop(name, None)
+        self._touched.remove(name)
+        last = Greenhouse(removed=True)
+        last.MergeFrom(intake.greenhouse)
+        out.emit(GREENHOUSES, last)
 
     def _adopt(self, greenhouse: Greenhouse, checkpoint: TwinCheckpoint) -> None:
         name = greenhouse.greenhouse_id

@@ -5,6 +5,7 @@ import heapq
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from growtwin.errors import InputError
 from growtwin.service.conversions import forecast_drivers, prices_of
 from growtwin.service.models import Models
 from growtwin.service.refusals import UnknownError
@@ -15,7 +16,7 @@ from growtwin.v1 import twin_pb2 as pb
 from growtwin.v1.checkpoints_pb2 import Tariff, TwinCheckpoint
 from growtwin.v1.greenhouse_pb2 import Greenhouse
 from growtwin.v1.weather_pb2 import Site, WeatherForecast
-from growtwin_twin.machine import SETTINGS_PREFIX, TWIN_PREFIX, check_model_fits
+from growtwin_twin.machine import SETTINGS_PREFIX, TWIN_PREFIX, check_may_remove, check_model_fits
 from growtwin_twin.what_if import what_if
 
 _DEFAULT_PAGE_SIZE = 100
@@ -33,6 +34,8 @@ class TwinServicer:
         self, request: pb.RegisterGreenhouseRequest, context: object
     ) -> pb.RegisterGreenhouseResponse:
         greenhouse, name = request.greenhouse, request.greenhouse.greenhouse_id
+        if greenhouse.removed:
+            raise InputError("removed is true: call RemoveGreenhouse instead")
         model = await asyncio.to_thread(self.models.get, greenhouse.model)
         await self.replica.checkpoints.refresh()
         old = self.replica.checkpoints.get(name, SETTINGS_PREFIX + name, Greenhouse)
@@ -44,6 +47,17 @@ class TwinServicer:
             raise UnknownError(f"site_id is {greenhouse.site_id!r}, which is not registered")
         await self.replica.ask(name, greenhouse)
         return pb.RegisterGreenhouseResponse(status=await self._status(name))
+
+    async def RemoveGreenhouse(
+        self, request: pb.RemoveGreenhouseRequest, context: object
+    ) -> pb.RemoveGreenhouseResponse:
+        name = request.greenhouse_id
+        await self.replica.checkpoints.catch_up()
+        check_may_remove((await self._status(name)).greenhouse)
+        await self.replica.ask(name, request)
+        if kept := self.replica.checkpoints.get(name, SETTINGS_PREFIX + name, Greenhouse):
+            check_may_remove(kept)  # Another call was quicker.
+        return pb.RemoveGreenhouseResponse()
 
     async def GetGreenhouse(
         self, request: pb.GetGreenhouseRequest, context: object
@@ -81,10 +95,11 @@ class TwinServicer:
         name = request.greenhouse_id
         await self.replica.checkpoints.refresh()
         greenhouse = (await self._status(name)).greenhouse
+        checkpoint = self._checkpoint(name)
         tariff = self.replica.checkpoints.get(name, tariff_key(greenhouse.prices.tariff_id), Tariff)
         forecast = self.forecasts.latest.get(greenhouse.site_id, WeatherForecast())
         model = await asyncio.to_thread(self.models.get, greenhouse.model)
-        check_model_fits(model, checkpoint := self._checkpoint(name))
+        check_model_fits(model, checkpoint)
         return await asyncio.to_thread(
             what_if,
             model,

@@ -301,6 +301,13 @@ def test_a_field_is_registered_steered_and_removed():
     assert cli_json("status")["fields"] == []
 
 
+def test_a_greenhouse_is_removed():
+    register("mistyped")
+    assert "mistyped" in cli("status")
+    cli("greenhouses", "remove", "mistyped")
+    assert "mistyped" not in cli("status")
+
+
 def test_the_what_if_example_finds_that_warmth_costs(monkeypatch, capsys):
     register("supposed")
     monkeypatch.setattr(sys, "argv", ["what_if.py", "supposed"])

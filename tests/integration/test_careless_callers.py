@@ -70,8 +70,9 @@ def valid_requests(name):
         weeding_pb2.ListFieldsRequest(page_size=5),
         weeding_pb2.PauseFieldRequest(**field),
         weeding_pb2.BlockRowRequest(**field, row=1),
-        weeding_pb2.RemoveFieldRequest(**field),
         metrics_pb2.GetSummaryRequest(),
+        weeding_pb2.RemoveFieldRequest(**field),
+        twin_pb2.RemoveGreenhouseRequest(**greenhouse),
     ]
 
 
@@ -162,10 +163,11 @@ async def test_spoilt_requests_get_a_clear_answer(stack, call):
         assert set(codes) <= ANSWERS, (request.DESCRIPTOR.name, Counter(codes))
         return codes
 
-    # Registering can start a new crop, which has no state to watch.
-    requests.sort(key=lambda request: isinstance(request, twin_pb2.RegisterGreenhouseRequest))
+    # These can leave the greenhouse with no state to watch.
+    last = twin_pb2.RegisterGreenhouseRequest | twin_pb2.RemoveGreenhouseRequest
+    requests.sort(key=lambda request: isinstance(request, last))
     codes = Counter()
-    for group in (requests[:-1], requests[-1:]):
+    for group in (requests[:-2], requests[-2:]):
         tries = [try_all(r, [spoiled(r, random, False) for _ in range(30)]) for r in group]
         codes.update(code for some in await asyncio.gather(*tries) for code in some)
     assert min(codes[Code.OK], codes[Code.INVALID_ARGUMENT]) > 100

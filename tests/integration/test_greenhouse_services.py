@@ -285,6 +285,35 @@ async def test_a_restarted_metrics_service_shows_what_it_showed(stack, rpc):
     assert await scraped(stack["metrics"], **sample) == 19
 
 
+async def test_a_removed_greenhouse_is_gone_from_every_service(stack, rpc):
+    async def until_shown(wanted):
+        async def settled():
+            return ('greenhouse="sold"' in stack["metrics"].metrics()) == wanted
+
+        await eventually(settled)
+
+    removal = twin_pb2.RemoveGreenhouseRequest(greenhouse_id="sold")
+    await register(rpc, "sold", mode=greenhouse_pb2.MODE_AUTONOMOUS)
+    with refused("FAILED_PRECONDITION", "advisory"):
+        await rpc.twin.RemoveGreenhouse(removal)
+    with refused("INVALID_ARGUMENT", "removed"):
+        await register(rpc, "sold", removed=True)
+    await register(rpc, "sold")
+    await until_shown(True)
+
+    await rpc.twin.RemoveGreenhouse(removal)
+    with refused("NOT_FOUND", "sold"):
+        await rpc.twin.RemoveGreenhouse(removal)
+    await until_shown(False)
+    await asyncio.sleep(3)  # Until Faust has committed its offsets.
+    with refused("NOT_FOUND", "sold"):
+        await rpc.planner.ListSetpoints(planner_pb2.ListSetpointsRequest(greenhouse_id="sold"))
+    stack["metrics"].kill()
+    stack["metrics"].start()
+    stack["metrics"].wait_ready()
+    assert 'greenhouse="sold"' not in stack["metrics"].metrics()
+
+
 def test_sigterm_stops_each_service_cleanly(stack):
     workers = psutil.Process(stack["planner"].pid).children()
     for process in stack.processes:

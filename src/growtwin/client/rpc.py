@@ -58,6 +58,10 @@ class Client:
         method = self._greenhouses.RegisterGreenhouse
         return self._twin.call(method, request, twin.RegisterGreenhouseResponse).status
 
+    def remove_greenhouse(self, greenhouse_id: str) -> None:
+        request = twin.RemoveGreenhouseRequest(greenhouse_id=greenhouse_id)
+        self._twin.call(self._greenhouses.RemoveGreenhouse, request, twin.RemoveGreenhouseResponse)
+
     def get_greenhouse(self, greenhouse_id: str) -> twin.GreenhouseStatus:
         request = twin.GetGreenhouseRequest(greenhouse_id=greenhouse_id)
         method = self._greenhouses.GetGreenhouse

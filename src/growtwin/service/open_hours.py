@@ -85,6 +85,10 @@ class OpenHours:
         self._store.delete(key)
         return hour
 
+    def clear(self, clock: HourClock) -> None:
+        for hour_s in self.starts(clock):
+            self.pop(hour_s)
+
     def starts(self, clock: HourClock) -> Iterator[int]:
         """In order."""
         last_s = min(clock.newest_s, clock.next_s + MAX_OPEN_S)

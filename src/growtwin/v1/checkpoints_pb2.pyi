@@ -150,7 +150,7 @@ class RecentForecasts(_message.Message):
     def __init__(self, forecasts: _Optional[_Iterable[_Union[_weather_pb2.WeatherForecast, _Mapping]]] = ...) -> None: ...
 
 class Steering(_message.Message):
-    __slots__ = ("greenhouse", "state", "arrival_s", "running_s", "sent", "overrides", "active_plan_id", "plan_ids", "waiting_plan_ids", "replan_count", "replan_s", "forecast_s", "replan_failed", "out_of_range_h", "fallback", "revision")
+    __slots__ = ("greenhouse", "state", "arrival_s", "running_s", "sent", "overrides", "active_plan_id", "plan_ids", "waiting_plan_ids", "replan_count", "replan_s", "forecast_s", "replan_failed", "out_of_range_h", "fallback", "revision", "removed")
     class OverridesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -174,6 +174,7 @@ class Steering(_message.Message):
     OUT_OF_RANGE_H_FIELD_NUMBER: _ClassVar[int]
     FALLBACK_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_FIELD_NUMBER: _ClassVar[int]
     greenhouse: _greenhouse_pb2.Greenhouse
     state: _twin_pb2.TwinState
     arrival_s: float
@@ -190,7 +191,8 @@ class Steering(_message.Message):
     out_of_range_h: int
     fallback: _planner_pb2.Fallback
     revision: int
-    def __init__(self, greenhouse: _Optional[_Union[_greenhouse_pb2.Greenhouse, _Mapping]] = ..., state: _Optional[_Union[_twin_pb2.TwinState, _Mapping]] = ..., arrival_s: _Optional[float] = ..., running_s: _Optional[int] = ..., sent: _Optional[_Iterable[_Union[SentSetpoint, _Mapping]]] = ..., overrides: _Optional[_Mapping[str, Override]] = ..., active_plan_id: _Optional[str] = ..., plan_ids: _Optional[_Iterable[str]] = ..., waiting_plan_ids: _Optional[_Iterable[str]] = ..., replan_count: _Optional[int] = ..., replan_s: _Optional[int] = ..., forecast_s: _Optional[int] = ..., replan_failed: _Optional[bool] = ..., out_of_range_h: _Optional[int] = ..., fallback: _Optional[_Union[_planner_pb2.Fallback, str]] = ..., revision: _Optional[int] = ...) -> None: ...
+    removed: bool
+    def __init__(self, greenhouse: _Optional[_Union[_greenhouse_pb2.Greenhouse, _Mapping]] = ..., state: _Optional[_Union[_twin_pb2.TwinState, _Mapping]] = ..., arrival_s: _Optional[float] = ..., running_s: _Optional[int] = ..., sent: _Optional[_Iterable[_Union[SentSetpoint, _Mapping]]] = ..., overrides: _Optional[_Mapping[str, Override]] = ..., active_plan_id: _Optional[str] = ..., plan_ids: _Optional[_Iterable[str]] = ..., waiting_plan_ids: _Optional[_Iterable[str]] = ..., replan_count: _Optional[int] = ..., replan_s: _Optional[int] = ..., forecast_s: _Optional[int] = ..., replan_failed: _Optional[bool] = ..., out_of_range_h: _Optional[int] = ..., fallback: _Optional[_Union[_planner_pb2.Fallback, str]] = ..., revision: _Optional[int] = ..., removed: _Optional[bool] = ...) -> None: ...
 
 class SentSetpoint(_message.Message):
     __slots__ = ("setpoint", "lamp_run_h")

@@ -118,6 +118,16 @@ class RegisterGreenhouseResponse(_message.Message):
     status: GreenhouseStatus
     def __init__(self, status: _Optional[_Union[GreenhouseStatus, _Mapping]] = ...) -> None: ...
 
+class RemoveGreenhouseRequest(_message.Message):
+    __slots__ = ("greenhouse_id",)
+    GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]
+    greenhouse_id: str
+    def __init__(self, greenhouse_id: _Optional[str] = ...) -> None: ...
+
+class RemoveGreenhouseResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class GetGreenhouseRequest(_message.Message):
     __slots__ = ("greenhouse_id",)
     GREENHOUSE_ID_FIELD_NUMBER: _ClassVar[int]

@@ -40,6 +40,11 @@ class TwinServiceStub:
                 request_serializer=growtwin_dot_v1_dot_twin__pb2.RegisterGreenhouseRequest.SerializeToString,
                 response_deserializer=growtwin_dot_v1_dot_twin__pb2.RegisterGreenhouseResponse.FromString,
                 _registered_method=True)
+        self.RemoveGreenhouse = channel.unary_unary(
+                '/growtwin.v1.TwinService/RemoveGreenhouse',
+                request_serializer=growtwin_dot_v1_dot_twin__pb2.RemoveGreenhouseRequest.SerializeToString,
+                response_deserializer=growtwin_dot_v1_dot_twin__pb2.RemoveGreenhouseResponse.FromString,
+                _registered_method=True)
         self.GetGreenhouse = channel.unary_unary(
                 '/growtwin.v1.TwinService/GetGreenhouse',
                 request_serializer=growtwin_dot_v1_dot_twin__pb2.GetGreenhouseRequest.SerializeToString,
@@ -70,6 +75,15 @@ class TwinServiceServicer:
         """Adds a greenhouse, or replaces its settings while the crop carries on. Repeating the call is
         harmless. NOT_FOUND if the site is not registered; INVALID_ARGUMENT for impossible limits or
         a missing, damaged or wrong-version model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveGreenhouse(self, request, context):
+        """Forgets a greenhouse, its crop, its plans and its metrics. What it has on the topics stays.
+        FAILED_PRECONDITION in MODE_AUTONOMOUS: register it as advisory first, which withdraws the
+        orders that its climate computer holds. NOT_FOUND if it is not registered.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -111,6 +125,11 @@ def add_TwinServiceServicer_to_server(servicer, server):
                     servicer.RegisterGreenhouse,
                     request_deserializer=growtwin_dot_v1_dot_twin__pb2.RegisterGreenhouseRequest.FromString,
                     response_serializer=growtwin_dot_v1_dot_twin__pb2.RegisterGreenhouseResponse.SerializeToString,
+            ),
+            'RemoveGreenhouse': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveGreenhouse,
+                    request_deserializer=growtwin_dot_v1_dot_twin__pb2.RemoveGreenhouseRequest.FromString,
+                    response_serializer=growtwin_dot_v1_dot_twin__pb2.RemoveGreenhouseResponse.SerializeToString,
             ),
             'GetGreenhouse': grpc.unary_unary_rpc_method_handler(
                     servicer.GetGreenhouse,
@@ -161,6 +180,33 @@ class TwinService:
             '/growtwin.v1.TwinService/RegisterGreenhouse',
             growtwin_dot_v1_dot_twin__pb2.RegisterGreenhouseRequest.SerializeToString,
             growtwin_dot_v1_dot_twin__pb2.RegisterGreenhouseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveGreenhouse(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/growtwin.v1.TwinService/RemoveGreenhouse',
+            growtwin_dot_v1_dot_twin__pb2.RemoveGreenhouseRequest.SerializeToString,
+            growtwin_dot_v1_dot_twin__pb2.RemoveGreenhouseResponse.FromString,
             options,
             channel_credentials,
             insecure,

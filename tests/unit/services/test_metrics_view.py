@@ -12,6 +12,7 @@ from growtwin.v1.greenhouse_pb2 import MODE_AUTONOMOUS
 from growtwin.v1.metrics_pb2 import CAUSE_LATE, DeadLetter, GetSummaryResponse
 from growtwin.v1.planner_pb2 import FALLBACK_STALE_DATA, Setpoint
 from growtwin.v1.twin_pb2 import SENSOR_FAULT_STUCK, TwinState
+from growtwin.v1.weeding_pb2 import FieldState
 from growtwin_metrics.greenhouses import GreenhouseMetrics
 from growtwin_metrics.view import View
 from tests.unit.services.inbox import HOUR, START_S
@@ -85,6 +86,14 @@ async def test_past_the_limit_a_greenhouse_is_shown_whole_or_not_at_all():
     assert [shown("autonomous", name) for name in "abc"] == [0, None, 0]
     summary = await shown.view.GetSummary(None, None)
     assert summary == GetSummaryResponse(greenhouse_count=2, state_count=3)
+
+
+def test_what_is_removed_is_not_shown_and_makes_room():
+    gone = [greenhouse("a"), state(0, "a"), greenhouse("a", removed=True)]
+    field = [FieldState(field_id="west"), FieldState(field_id="west", removed=True)]
+    shown = Dashboard(*gone, *field, greenhouse("b"), metrics_max_subjects=1)
+    assert [shown("autonomous", name) for name in "ab"] == [None, 0]
+    assert not shown.view.latest.of(topics.FIELD_STATES)
 
 
 def test_made_up_names_never_become_labels():

@@ -83,6 +83,25 @@ def test_autonomy_is_a_choice_that_can_be_withdrawn_in_mid_hour():
     assert {setpoint.mode for setpoint in in_force(planner).values()} == {MODE_ADVISORY}
 
 
+def test_a_removed_greenhouse_loses_its_plans_and_gets_no_more_setpoints(planner):
+    sent = len(planner.send(start("mine")).on(SETPOINTS))
+    planner.send(greenhouse(removed=True), state(0), result("mine"), forecast(0)).tick(5 * HOUR)
+    assert len(planner.on(SETPOINTS)) == sent
+    assert [plan.status for plan in planner.on(PLANS)[1:]] == [pb.PLAN_STATUS_CANCELLED]
+    assert [key for key in planner.records if "north" in key] == ["steering/north"]
+    assert not planner.refusals
+
+
+def test_a_name_that_is_used_again_starts_afresh_with_higher_revisions(planner):
+    planner.send(override(9, temp_setpoint_c=15), greenhouse(removed=True), state(5), greenhouse())
+    setpoints = in_force(planner)
+    assert list(setpoints) == list(range(24))
+    assert {(s.plan_id, s.actions.temp_setpoint_c) for s in [*setpoints.values()][:23]} == {
+        ("rule", 21)
+    }
+    assert list(jobs(planner)) == ["auto-2"]
+
+
 def test_a_replan_takes_over_from_the_next_hour(planner):
     running, *coming = in_force(planner).values()
     assert running.plan_id == "rule"

@@ -23,6 +23,7 @@ from growtwin.service.models import Models
 from growtwin.service.topics import GREENHOUSES, TWIN_STATES
 from growtwin.v1 import twin_pb2 as pb
 from growtwin.v1.checkpoints_pb2 import TwinCheckpoint
+from growtwin.v1.greenhouse_pb2 import MODE_AUTONOMOUS
 from growtwin.v1.metrics_pb2 import CAUSE_INVALID, CAUSE_LATE, CAUSE_UNKNOWN
 from growtwin.weather.typical import typical_weather
 from growtwin_twin import site_weather
@@ -334,3 +335,21 @@ def test_memory_does_not_grow_with_history():
         twin.log.clear()
         used.append(psutil.Process().memory_info().rss)
     assert used[-1] < used[5] + (3 << 20)
+
+
+def test_a_removed_greenhouse_leaves_nothing_behind(twin):
+    removal = pb.RemoveGreenhouseRequest(greenhouse_id="north")
+    twin.send(*whole_hours(range(2)), reading(5), removal, weather_hour(2)).wait(900)
+    assert [hour_number(state) for state in states(twin)] == [0, 1]
+    assert twin.on(GREENHOUSES)[-1] == greenhouse(removed=True)
+    assert not [key for key in twin.records if "north" in key]
+    assert [cause for cause, _ in twin.send(reading(3)).refusals] == [CAUSE_UNKNOWN]
+    twin.send(greenhouse(), *whole_hours([0]))
+    assert states(twin)[2] == states(twin)[0]
+    assert twin.replayed(Random(0)).by_subject() == twin.by_subject()
+
+
+def test_an_autonomous_greenhouse_is_not_removed(twin):
+    twin.send(greenhouse(mode=MODE_AUTONOMOUS), pb.RemoveGreenhouseRequest(greenhouse_id="north"))
+    assert "register it as advisory first" in twin.refusals[0][1]
+    assert len(states(twin.send(*whole_hours([0])))) == 1

@@ -162,12 +162,11 @@ def test_extreme_settings_and_reports_break_nothing(planner, parameters, time_sc
 
 def test_metrics_show_each_fields_latest_state():
     states = {"north": on(FIELD_STATES, run([STORY])[0])[-1]}
-    states["gone"] = pb.FieldState(field_id="gone", removed=True)
     registry = CollectorRegistry()
     registry.register(FieldMetrics(states))
 
-    def value(name, field="north"):
-        return registry.get_sample_value(f"growtwin_field_{name}", {"field": field})
+    def value(name):
+        return registry.get_sample_value(f"growtwin_field_{name}", {"field": "north"})
 
     assert (value("robots_alive"), value("lease_expiries_total"), value("coverage_ratio")) == (
         1,
@@ -176,4 +175,3 @@ def test_metrics_show_each_fields_latest_state():
     )
     assert value("max_weed_height_meters") == pytest.approx(0.0254 * (1 + 50 / 86_400))
     assert value("time_to_escape_seconds") == pytest.approx(4 * 86_400 - 50)
-    assert value("robots_alive", "gone") is None
