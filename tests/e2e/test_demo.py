@@ -55,8 +55,8 @@ def test_a_wheel_runs_it_on_knmi_weather_without_torch(data, tmp_path):
 
     assert str(site) in python("-c", "import growtwin_twin as m; print(m.__file__)").stdout
     knmi = data / "weather" / "uurgeg_344_2011-2020.zip"
-    result = result_of(python("-m", "growtwin", "demo", "--weather", knmi, "--no-field", "--json"))
-    assert result["setpoints_applied"] == 3840
+    result = result_of(python("-m", "growtwin", "demo", "--weather", knmi, "--json"))
+    assert (result["setpoints_applied"], result["field"]["rows_held_twice"]) == (3840, 0)
     assert result["profit_eur_m2"] > result["rule_profit_eur_m2"]
 
 
