@@ -5,6 +5,9 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PROTOC := $(BIN)/python -m grpc_tools.protoc -I proto proto/growtwin/v1/*.proto
 
+# Container images often set it, and each of our many processes would compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo up test lint proto baseline chaos kafka
 
 demo: $(VENV)/.installed

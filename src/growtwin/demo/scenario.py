@@ -22,7 +22,7 @@ _TMY3_FILES = {"sand-point": "703165TY.csv", "greensboro": "723170TYA.CSV"}
 _BLEISWIJK_DEG = {"latitude_deg": 52.03, "longitude_deg": 4.53}
 # Only new forecasts set off a re-plan, and each does a fixed amount of work, so runs repeat.
 _REPLAN_INTERVAL_H = 366 * 24
-_SEASONS_PER_PLAN = 450
+_SEASONS_PER_PLAN = 300
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,8 @@ _STATION_LEAD_DAYS = 20
 _STALL_S = 120
 
 
-@dataclass
+# Python 3.11's asyncio.run takes the repr of its result, which would spell out every state.
+@dataclass(repr=False)
 class Run:
     """One greenhouse, with what the services said of it."""
 

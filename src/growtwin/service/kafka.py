@@ -102,8 +102,13 @@ async def producer(settings: Settings, transactional_id: str | None = None) -> A
 
 
 @asynccontextmanager
-async def consumer(settings: Settings, group: str | None = None) -> AsyncIterator[Any]:
+async def consumer(
+    settings: Settings, group: str | None = None, urgent: bool = True
+) -> AsyncIterator[Any]:
     """A started read-committed consumer that never commits or skips by itself."""
+    # The embedded broker sits out a fetch's whole wait, even when data arrives, so there a reader
+    # buys a quick answer with many empty fetches.
+    embedded_wait_ms = 25 if urgent else 200
     client = AIOKafkaConsumer(
         **_connection(settings),
         group_id=group and f"{settings.topic_prefix}.{group}",
@@ -112,8 +117,7 @@ async def consumer(settings: Settings, group: str | None = None) -> AsyncIterato
         isolation_level="read_committed",
         session_timeout_ms=int(1000 * settings.session_timeout_s),
         heartbeat_interval_ms=int(200 * settings.session_timeout_s),
-        # The embedded broker sits out a fetch's whole wait, even when data arrives.
-        fetch_max_wait_ms=25 if settings.embedded_broker else 500,
+        fetch_max_wait_ms=embedded_wait_ms if settings.embedded_broker else 500,
     )
     async with _started(client, client.stop):
         yield client

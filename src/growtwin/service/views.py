@@ -50,7 +50,7 @@ class Tail:
     async def run(self) -> None:
         # A second connection, because a request queues behind the first one's long poll.
         async with (
-            kafka.consumer(self._settings) as consumer,
+            kafka.consumer(self._settings, urgent=not self._from_start) as consumer,
             kafka.consumer(self._settings) as self._prober,
         ):
             places = await partitions_of(consumer, self.name)
