@@ -21,7 +21,7 @@ from growtwin.v1.weather_pb2 import RegisterSiteRequest
 from growtwin.v1.weather_pb2_grpc import WeatherServiceStub
 from growtwin.weather.forecast_error import imperfect_forecast
 
-FORECAST_DAYS = 10
+FORECAST_DAYS = 16
 # The weather service takes over a second to answer on the embedded broker, so the station runs
 # ahead. The twin uses an hour only when it steps it, and the planner never sees one.
 _STATION_LEAD_DAYS = 20
