@@ -24,7 +24,7 @@ def log(twin, season):
 
 def test_a_fit_learns_the_climate_and_leaves_the_rest(twin, season, log, tmp_path):
     shares = []
-    report = fit_twin([log], tmp_path, effort=0.05, on_progress=shares.append)
+    report = fit_twin([log], tmp_path, effort=0.1, on_progress=shares.append)
     before, after = (free_run(model, season(14)) for model in (twin, TwinModel.load(tmp_path)))
     assert (after - before)["air_temp_c"].mean() == pytest.approx(3, abs=0.3)
     assert after["heat_kwh_m2"].sum() == pytest.approx(before["heat_kwh_m2"].sum(), rel=0.1)
