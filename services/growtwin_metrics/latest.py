@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
+from google.protobuf.message import Message
 from prometheus_client import Counter
 
 from growtwin.service.settings import Settings
@@ -23,7 +24,7 @@ class Latest(Tail):
         self._topics = {topic.subject: topic for topic in topics}
         self._messages: dict[Topic, dict[str, Any]] = defaultdict(dict)
         self._subjects: dict[str, set[str]] = defaultdict(set)  # By kind, as `key_field` names it.
-        self._unsaved: dict[str, bytes | None] = {}
+        self._unsaved: dict[str, Message | None] = {}
 
     def of(self, topic: Topic[M]) -> dict[str, M]:
         return self._messages[topic]
@@ -38,7 +39,7 @@ class Latest(Tail):
                 self._forget(each, name)
                 self._unsaved[f"{each.subject}/{name}"] = None
         elif self._admit(topic, message):
-            self._unsaved[f"{topic.subject}/{name}"] = message.SerializeToString()
+            self._unsaved[f"{topic.subject}/{name}"] = message
 
     def take(self, partition: int, key: str, value: bytes | None) -> None:
         subject, _, name = key.partition("/")
@@ -52,8 +53,8 @@ class Latest(Tail):
 
     async def save(self, producer: Any) -> None:
         sent = [
-            await producer.send(self.name, record, key.encode())
-            for key, record in self._unsaved.items()
+            await producer.send(self.name, message and message.SerializeToString(), key.encode())
+            for key, message in self._unsaved.items()
         ]
         await asyncio.gather(*sent)
         self._unsaved.clear()

@@ -21,6 +21,7 @@ from growtwin.greenhouse.columns import DEFAULT_STEMS_PER_M2
 if TYPE_CHECKING:
     import pandas as pd
 
+    from growtwin.files.times import DateOrder
     from growtwin.planning.problem import Plan
 
 app = typer.Typer()
@@ -107,7 +108,7 @@ def _season(
     start: datetime | None,
     days: int | None,
     timezone: str | None,
-    date_order: Literal["dmy", "mdy"] | None,
+    date_order: "DateOrder | None",
 ) -> "pd.DataFrame":
     from growtwin.weather.read import read_weather, select_season
 

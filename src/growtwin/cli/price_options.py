@@ -1,7 +1,7 @@
 """Options of the commands that keep accounts."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,7 @@ from growtwin.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from growtwin.files.times import DateOrder
     from growtwin.greenhouse.economics import Prices
 
 PricesOption = Annotated[Path | None, typer.Option(help="TOML file of prices.")]
@@ -25,7 +26,7 @@ def season_prices(
     prices: Path | None,
     electricity_prices: Path | None,
     fruit_prices: Path | None,
-    date_order: Literal["dmy", "mdy"] | None,
+    date_order: "DateOrder | None",
 ) -> "Prices":
     """The three options' files, read on the season's clock."""
     from growtwin.planning.settings import read_prices

@@ -69,9 +69,10 @@ class Tail:
 
     def _may_rest(self, consumer: Any) -> bool:
         """Not while behind: a fetch has a limit, so resting would cap the rate of reading."""
+        if self._waiters or self.has_audience() or not self.ready.is_set():
+            return False
         ends = {place: consumer.last_stable_offset(place) or 0 for place in self._positions}
-        wanted = self._waiters or self.has_audience()
-        return self.ready.is_set() and not wanted and self._reached(ends)
+        return self._reached(ends)
 
     async def _rest(self) -> None:
         """A fetch costs more than its records, so let some gather while nobody waits for one."""
